@@ -1,0 +1,61 @@
+//! `millpond check`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::Outcome;
+use super::console::Console;
+use super::scene_args::{Overrides, expand};
+use crate::diag::Result;
+use crate::render;
+use crate::scene::Scene;
+
+/// Validate scenes and their files without rendering
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  millpond check scenes/*.toml --strict")]
+pub struct Args {
+    /// TOML scenes, or pictures
+    #[arg(required = true, value_name = "SCENE")]
+    scenes: Vec<PathBuf>,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// Print the findings as JSON on standard output
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
+    let options = args.overrides.options()?;
+    console.catch_signals(true)?;
+    let (mut reports, mut all_ok) = (Vec::new(), true);
+    for path in args.scenes.iter().map(expand).collect::<Result<Vec<_>>>()?.concat() {
+        let checked = Scene::load(&path, &options).and_then(|scene| Ok((render::check(&scene)?, scene)));
+        let (ok, diagnostics) = match &checked {
+            Ok((warnings, _)) => (warnings.is_empty() || !args.strict, &warnings[..]),
+            Err(error) => (false, error.diagnostics()),
+        };
+        if ok {
+            console.warn(diagnostics)
+        } else {
+            console.show(diagnostics)
+        }
+        if let Some((_, scene)) = checked.as_ref().ok().filter(|_| ok) {
+            let (size, timeline) = (scene.size(), scene.timeline());
+            let notes: String = scene.notes.iter().map(|note| format!("; {note}")).collect();
+            console.say(&format!(
+                "{}: ok, {} frames of {size} at {} fps{notes}",
+                path.display(),
+                timeline.frames,
+                timeline.fps
+            ));
+        }
+        reports.push(json!({ "scene": path.to_string_lossy(), "ok": ok, "diagnostics": diagnostics }));
+        all_ok &= ok;
+    }
+    console.json(&json!({ "ok": all_ok, "scenes": reports }))?;
+    Ok(if all_ok { Outcome::Done } else { Outcome::BadInput })
+}

@@ -1,0 +1,58 @@
+//! `millpond new`.
+
+use std::path::{Path, PathBuf};
+
+use super::Outcome;
+use super::console::Console;
+use crate::diag::{Error, Result};
+use crate::scene::starter;
+use crate::{encode, raster};
+
+/// Write a commented scene to start from
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  millpond new\n  millpond new pond --from drop\n  millpond new --background lake.jpg"
+)]
+pub struct Args {
+    /// The file to write; .toml is added if it is missing [default: scene, or the picture's name]
+    name: Option<PathBuf>,
+    /// Start from an example
+    #[arg(long, value_name = "EXAMPLE", long_help = format!("Start from an example: {}", starter::names()))]
+    from: Option<String>,
+    /// A picture to see through the water
+    #[arg(long, value_name = "PICTURE")]
+    background: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
+    let stem = args.background.as_deref().and_then(Path::file_stem).map(PathBuf::from);
+    let mut path = args.name.clone().or(stem).unwrap_or_else(|| "scene".into());
+    if path.is_dir() && args.name.is_some() && path.to_string_lossy().ends_with(std::path::is_separator) {
+        path.push("scene");
+    }
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        path.as_mut_os_string().push(".toml");
+    }
+    let mut text = args.from.as_deref().map_or(Ok(starter::PLAIN), starter::example)?.to_owned();
+    if let Some(picture) = &args.background {
+        raster::probe(picture)?;
+        text = starter::with_picture(&text, &seen_from(&path, picture)?);
+    }
+    encode::write_new(&path, text.as_bytes())?;
+    console.say(&format!("wrote {0}; next: millpond preview {0}, or millpond render {0} -o out.gif", path.display()));
+    Ok(Outcome::Done)
+}
+
+/// The path to `picture` as the scene at `scene` must write it.
+fn seen_from(scene: &Path, picture: &Path) -> Result<String> {
+    let folder = |path: &Path| encode::resolved(path.parent().unwrap_or(path));
+    let relative = pathdiff::diff_paths(folder(picture), folder(scene)).filter(|_| picture.is_relative());
+    let path = relative.map_or(picture.to_owned(), |folder| folder.join(picture.file_name().unwrap_or_default()));
+    let text = path.to_str().map(|text| text.replace(std::path::MAIN_SEPARATOR, "/"));
+    text.filter(|text| !text.contains('\\') && !text.contains(char::is_control)).ok_or_else(|| {
+        Error::new(
+            format!("a scene cannot hold the name {}", path.display()),
+            "rename the picture, using ordinary characters",
+        )
+    })
+}

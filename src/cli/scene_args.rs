@@ -1,0 +1,78 @@
+//! The arguments that name and change scenes, which several commands share.
+
+use std::path::PathBuf;
+
+use crate::diag::{Error, Result};
+use crate::scene::{Options, Override};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Changes to the scene")]
+pub struct Overrides {
+    /// The frame, such as 1920x1080, 720p or 4k
+    #[arg(long, value_name = "WxH")]
+    size: Option<String>,
+    /// Frames a second, such as 30, 29.97 or 30000/1001
+    #[arg(long, allow_negative_numbers = true)]
+    fps: Option<String>,
+    /// The length, such as 8, 8s or 500ms
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    duration: Option<String>,
+    /// Another number gives other rain
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<String>,
+    /// A picture to see through the water
+    #[arg(long, value_name = "PICTURE")]
+    background: Option<PathBuf>,
+    /// The height of the far shore on the picture, from 0 at the top to 1
+    #[arg(long, value_name = "Y", allow_negative_numbers = true)]
+    horizon: Option<String>,
+    /// A picture that is white over water and black over land
+    #[arg(long, value_name = "PICTURE")]
+    mask: Option<PathBuf>,
+    /// Any key of the scene, such as water.half_life=2 or rain.0.rate=20
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl Overrides {
+    pub fn options(&self) -> Result<Options> {
+        let values = [
+            ("--size", "size", &self.size),
+            ("--fps", "fps", &self.fps),
+            ("--duration", "duration", &self.duration),
+            ("--seed", "seed", &self.seed),
+            ("--horizon", "water.horizon", &self.horizon),
+        ];
+        let files = [("--background", "background.image", &self.background), ("--mask", "water.mask", &self.mask)];
+        let values =
+            values.into_iter().filter_map(|(flag, key, value)| Some(Ok(Override::flag(flag, key, value.as_ref()?))));
+        let files =
+            files.into_iter().filter_map(|(flag, key, path)| Some(Ok(Override::file(flag, key, path.as_ref()?))));
+        let overrides =
+            values.chain(files).chain(self.set.iter().map(|set| Override::parse(set))).collect::<Result<_>>()?;
+        Ok(Options { overrides, ..Options::default() })
+    }
+}
+
+/// Expands the wildcards that the shell did not. A name that exists is taken as it is.
+pub fn expand(path: &PathBuf) -> Result<Vec<PathBuf>> {
+    let pattern = path.to_str().filter(|text| text.contains(['*', '?', '[']) && !path.exists());
+    let Some(matches) = pattern.and_then(|pattern| glob::glob(pattern).ok()) else { return Ok(vec![path.clone()]) };
+    let unreadable = |failed: glob::GlobError| Error::io("read", failed.path(), failed.error());
+    let found: Vec<PathBuf> = matches.collect::<std::result::Result<_, _>>().map_err(unreadable)?;
+    match found.is_empty() {
+        true => Err(Error::new(
+            format!("no file matches {}", path.display()),
+            "check the spelling, and the working directory",
+        )),
+        false => Ok(found),
+    }
+}
+
+/// Like [`expand`], for a command that takes one scene.
+pub fn expand_one(path: &PathBuf) -> Result<PathBuf> {
+    let [one] = expand(path)?.try_into().map_err(|all: Vec<_>| {
+        Error::new(format!("{} matches {} files", path.display(), all.len()), "name one scene")
+    })?;
+    Ok(one)
+}

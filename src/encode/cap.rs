@@ -1,0 +1,111 @@
+//! `--max-size`: the best quality whose file is under a cap.
+//!
+//! Trials on a small share of the clip find the quality, and one full encoding checks it. If that
+//! misses, its size corrects the trials' estimates and the search runs again.
+
+use indicatif::DecimalBytes;
+
+use super::file::Sink;
+use crate::diag::{Error, Result};
+use crate::progress::Progress;
+
+/// A file of at least this share of the cap is not worth another encoding.
+const FULL_ENOUGH: f64 = 0.96;
+/// The share of the cap that the search aims at, at first.
+const AIM: f64 = 0.985;
+/// After this many full encodings, the best one that fits will do.
+const PATIENCE: usize = 3;
+const LOWEST: f64 = 1.0;
+
+/// An encoder whose file grows with its quality, which runs from 1 to 100.
+pub trait Lossy {
+    fn write(&self, quality: f64, sink: &mut Sink, progress: &dyn Progress) -> Result<()>;
+
+    /// About how many bytes `write` would give, for a fraction of its cost.
+    fn estimate(&self, quality: f64, progress: &dyn Progress) -> Result<f64>;
+}
+
+struct Trials<'a> {
+    encoder: &'a dyn Lossy,
+    progress: &'a dyn Progress,
+    /// Qualities and their estimates.
+    known: Vec<(f64, f64)>,
+}
+
+impl Trials<'_> {
+    fn at(&mut self, quality: f64) -> Result<f64> {
+        if let Some(&(_, bytes)) = self.known.iter().find(|(known, _)| *known == quality) {
+            return Ok(bytes);
+        }
+        let bytes = self.encoder.estimate(quality, self.progress)?.max(1.0);
+        self.known.push((quality, bytes));
+        Ok(bytes)
+    }
+
+    /// The quality from `low` to `high` whose estimate is nearest `target`. The logarithm of the size
+    /// is nearly linear in the quality, so a few steps of false position are enough.
+    fn solve(&mut self, target: f64, mut low: f64, mut high: f64) -> Result<f64> {
+        let mut quality = high;
+        for _ in 0..5 {
+            let over = libm::log(self.at(high)? / target);
+            if over <= 0.0 {
+                return Ok(high);
+            }
+            let under = libm::log(target / self.at(low)?);
+            if under <= 0.0 {
+                return Ok(low);
+            }
+            quality = low + (high - low) * under / (under + over);
+            match self.at(quality)? / target {
+                share if (share - 1.0).abs() < 0.008 => break,
+                share if share > 1.0 => high = quality,
+                _ => low = quality,
+            }
+        }
+        Ok(quality)
+    }
+}
+
+/// Writes at `quality`, or lower if that would take over `most` bytes. Returns a note if it was lowered.
+pub fn write(
+    encoder: &dyn Lossy,
+    quality: f64,
+    most: u64,
+    sink: &mut Sink,
+    progress: &dyn Progress,
+) -> Result<Option<String>> {
+    let mut trials = Trials { encoder, progress, known: Vec::new() };
+    let (mut low, mut high, mut correction, mut aim) = (LOWEST, quality, 1.0, AIM);
+    let mut best = None;
+    for attempt in 1.. {
+        let mut tried = trials.solve(aim * most as f64 / correction, low, high)?;
+        if attempt > 1 && (tried == high && high < quality || attempt > 2 * PATIENCE) {
+            tried = if attempt > 2 * PATIENCE { low } else { (low + high) / 2.0 };
+        }
+        let (mut scratch, file) = sink.scratch()?;
+        encoder.write(tried, &mut scratch, progress)?;
+        let bytes = scratch.finish()?;
+        correction = bytes as f64 / trials.at(tried)?;
+        if bytes <= most {
+            (best, low) = (Some((tried, file)), tried);
+        } else if tried == LOWEST {
+            let share = (most as f64 / bytes as f64 * 100.0).floor();
+            let hint =
+                format!("reduce --size, --fps or --duration: about {share}% of these pixels and frames would fit");
+            let message = format!(
+                "at the lowest quality this takes {}, and --max-size is {}",
+                DecimalBytes(bytes),
+                DecimalBytes(most)
+            );
+            return Err(Error::new(message, hint));
+        } else {
+            (high, aim) = (tried, aim * 0.99);
+        }
+        let good = bytes <= most && (tried == quality || bytes as f64 >= FULL_ENOUGH * most as f64);
+        if let Some((chosen, file)) = best.take_if(|_| good || attempt >= PATIENCE) {
+            sink.append(file)?;
+            return Ok((chosen < quality).then(|| format!("quality lowered to {chosen:.0} to fit --max-size")));
+        }
+    }
+    unreachable!("the lowest quality either fits or fails")
+}

@@ -1,0 +1,169 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::diag::{Error, Result};
+
+/// Where bytes go. Dropped before [`Sink::finish`], it leaves the previous file as it was.
+pub struct Sink {
+    /// As the user wrote it.
+    name: PathBuf,
+    writer: BufWriter<Box<dyn Write + Send>>,
+    /// The temporary file and the name that it will take. A stream has none.
+    pending: Option<(TempPath, PathBuf)>,
+    pub written: u64,
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn create_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).map_err(|cause| Error::io("create the folder", folder, &cause))
+}
+
+/// A new, hidden file in the folder of `path`, with the permissions that any new file gets.
+fn temporary(path: &Path) -> Result<(File, TempPath)> {
+    create_folder(folder_of(path))?;
+    let open = |path: &Path| File::create_new(path);
+    let made = tempfile::Builder::new().prefix(".millpond-").suffix(".part").make_in(folder_of(path), open);
+    Ok(made.map_err(|cause| Error::io("write", path, &cause))?.into_parts())
+}
+
+/// Standard output without the line buffering, which would search every frame for line ends.
+fn standard_output() -> std::io::Result<File> {
+    #[cfg(unix)]
+    let own = std::os::fd::AsFd::as_fd(&std::io::stdout()).try_clone_to_owned();
+    #[cfg(windows)]
+    let own = std::os::windows::io::AsHandle::as_handle(&std::io::stdout()).try_clone_to_owned();
+    own.map(File::from)
+}
+
+impl Sink {
+    fn new(name: &Path, writer: impl Write + Send + 'static, pending: Option<(TempPath, PathBuf)>) -> Self {
+        Self { name: name.to_owned(), writer: BufWriter::with_capacity(1 << 16, Box::new(writer)), pending, written: 0 }
+    }
+
+    pub fn stdout() -> Result<Self> {
+        let name = Path::new("standard output");
+        Ok(Self::new(name, standard_output().map_err(|cause| Error::io("write", name, &cause))?, None))
+    }
+
+    /// A device or a pipe is written into, and a link is written through; neither is replaced.
+    pub fn create(path: &Path) -> Result<Self> {
+        if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+            let stream = File::options().write(true).open(path).map_err(|cause| Error::io("write", path, &cause))?;
+            return Ok(Self::new(path, stream, None));
+        }
+        let target =
+            if path.is_symlink() { path.canonicalize().unwrap_or_else(|_| path.to_owned()) } else { path.to_owned() };
+        let (file, temporary) = temporary(&target)?;
+        Ok(Self::new(path, file, Some((temporary, target))))
+    }
+
+    /// Counts what is written, and keeps none of it.
+    pub fn counter() -> Self {
+        Self::new(Path::new("nothing"), std::io::sink(), None)
+    }
+
+    /// A file for work in progress that goes away by itself, on the same disk if this is a file.
+    pub fn scratch(&self) -> Result<(Self, File)> {
+        let folder = self.pending.as_ref().map_or_else(std::env::temp_dir, |(_, target)| folder_of(target).to_owned());
+        let file = tempfile::tempfile_in(&folder).and_then(|file| Ok((file.try_clone()?, file)));
+        let (writer, reader) = file.map_err(|cause| Error::io("write in", &folder, &cause))?;
+        Ok((Self::new(&self.name, writer, None), reader))
+    }
+
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    pub fn failure(&self, cause: &std::io::Error) -> Error {
+        Error::io("write", &self.name, cause)
+    }
+
+    pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
+        self.write_all(bytes).map_err(|cause| self.failure(&cause))
+    }
+
+    /// Appends the whole of `file`.
+    pub fn append(&mut self, mut file: File) -> Result<()> {
+        file.rewind().and_then(|()| std::io::copy(&mut file, self)).map(drop).map_err(|cause| self.failure(&cause))
+    }
+
+    /// Gives the file its name, and returns its size.
+    pub fn finish(self) -> Result<u64> {
+        self.finish_with(|temporary, target| temporary.persist(target))
+    }
+
+    fn finish_with(
+        mut self,
+        rename: impl FnOnce(TempPath, &Path) -> std::result::Result<(), tempfile::PathPersistError>,
+    ) -> Result<u64> {
+        self.writer.flush().map_err(|cause| self.failure(&cause))?;
+        let Self { name, writer, pending, written } = self;
+        drop(writer);
+        if let Some((temporary, target)) = pending {
+            rename(temporary, &target).map_err(|failed| Error::io("write", &name, &failed.error))?;
+        }
+        Ok(written)
+    }
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.writer.write(bytes).inspect(|&count| self.written += count as u64)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut sink = Sink::create(path)?;
+    sink.put(bytes)?;
+    sink.finish().map(drop)
+}
+
+/// Like [`write_whole`], but nothing that is there is ever replaced.
+pub fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
+    if path.symlink_metadata().is_ok() {
+        return Err(Error::new(
+            format!("{} already exists", path.display()),
+            "give another name, or move that file away",
+        ));
+    }
+    let mut sink = Sink::create(path)?;
+    sink.put(bytes)?;
+    sink.finish_with(|temporary, target| temporary.persist_noclobber(target)).map(drop)
+}
+
+/// The one true name of `path`, even if its folders are yet to be made, as in `new/../lake.png`.
+pub fn resolved(path: &Path) -> PathBuf {
+    let mut real = PathBuf::new();
+    for part in std::path::absolute(Path::new(".").join(path)).unwrap_or_default().components() {
+        match part {
+            std::path::Component::ParentDir => _ = real.pop(),
+            _ => real.push(part),
+        }
+        real = real.canonicalize().unwrap_or(real);
+    }
+    real
+}
+
+/// Refuses to write `output` if it is one of `inputs`, under any name.
+pub fn refuse_input(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let real = resolved(output);
+    match inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+        true => Err(Error::new(
+            format!("{} is an input of this scene", output.display()),
+            "write the output under another name",
+        )),
+        false => Ok(()),
+    }
+}

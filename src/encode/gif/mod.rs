@@ -1,0 +1,168 @@
+//! GIF. The renderer knows the calm picture and can look ahead, so one palette is fitted to the
+//! whole clip, and only moving water is coded again. Bands of rows are independent of each other
+//! through all frames, and are coded in parallel.
+
+mod band;
+mod calm;
+mod lzw;
+mod palette;
+mod tone;
+
+use std::borrow::Cow;
+
+use gif::{DisposalMethod, Repeat};
+use rayon::prelude::*;
+
+use self::band::{Band, Common, Tolerance};
+use self::lzw::{Bits, Coder};
+use self::palette::{CLEAR, Palette, Sample};
+use self::tone::knob;
+use super::cap::Lossy;
+use super::file::Sink;
+use super::pixels::Bands;
+use super::source::{Clip, Frame, FrameSource, draw_whole};
+use crate::diag::{Error, Result};
+use crate::math::Random;
+use crate::progress::Progress;
+use crate::raster::{Canvas, Pixel, Plane, unpack};
+
+/// The palette is fitted to this many pixels of each of this many frames.
+const SAMPLES: usize = 8192;
+const SAMPLED_FRAMES: usize = 10;
+
+pub struct Encoder<'a> {
+    bands: Bands<'a>,
+    common: Common,
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(source: &'a dyn FrameSource, progress: &dyn Progress) -> Result<Self> {
+        let (clip, still) = (source.clip(), source.still());
+        let calm = Canvas::from_fn(clip.size, |x, y| calm::binary(still.at(x, y), clip.matte));
+        let busyness = calm::busyness(&calm);
+        let palette = Palette::fit(samples(source, &busyness, progress)?);
+        let calm_indices = calm::dither(&calm, &palette);
+        Ok(Self { bands: Bands::new(source), common: Common { palette, calm, calm_indices, busyness } })
+    }
+
+    fn clip(&self) -> &Clip {
+        self.bands.source.clip()
+    }
+
+    fn fresh_bands(&self) -> Vec<Band> {
+        let size = self.clip().size;
+        let rows = size.height.div_ceil(size.area().div_ceil(knob(10) as usize));
+        (0..size.height).step_by(rows).map(|top| Band::new(&self.common, top..(top + rows).min(size.height))).collect()
+    }
+
+    fn code(&self, band: &mut Band, frame: &dyn Frame, tolerance: &Tolerance, first: bool) -> (Bits, bool) {
+        self.bands.with(frame, band.rows.start, band.rows.len(), false, |drawn| match self.bands.source.opaque() {
+            true => band.code(&self.common, tolerance, drawn, !first),
+            // A pixel cannot be made clear again by drawing over it, so such frames stand alone.
+            false => {
+                let drawn: Vec<Pixel> = drawn.iter().map(|&pixel| calm::binary(pixel, self.clip().matte)).collect();
+                band.code(&self.common, tolerance, &drawn, false)
+            }
+        })
+    }
+
+    /// The image of one frame: its bands from the first that changes to the last.
+    fn image(&self, position: usize, bands: &[Band], coded: &[(Bits, bool)]) -> gif::Frame<'static> {
+        let (clip, opaque) = (self.clip(), self.bands.source.opaque());
+        let needed = |(_, changed): &(Bits, bool)| *changed || position == 0 || !opaque;
+        let (rows, width, data) = match coded.iter().position(needed).zip(coded.iter().rposition(needed)) {
+            Some((first, last)) => (
+                bands[first].rows.start..bands[last].rows.end,
+                clip.size.width,
+                lzw::join(coded[first..=last].iter().map(|(bits, _)| bits)),
+            ),
+            None => {
+                let mut coder = Coder::new();
+                coder.push(CLEAR);
+                (0..1, 1, lzw::join([&coder.finish()]))
+            }
+        };
+        // Rounding each frame's end, not its length, keeps the total right.
+        let hundredths = |position: usize| (clip.timeline.fps.time(100 * position) + 1e-6).round() as u64;
+        gif::Frame {
+            delay: (hundredths(position + 1) - hundredths(position)).max(2) as u16,
+            dispose: if opaque { DisposalMethod::Keep } else { DisposalMethod::Background },
+            transparent: Some(CLEAR).filter(|_| position > 0 || !opaque),
+            top: rows.start as u16,
+            width: width as u16,
+            height: rows.len() as u16,
+            buffer: Cow::Owned(data),
+            ..gif::Frame::default()
+        }
+    }
+}
+
+/// Pixels from all through the clip. Those in smooth parts weigh more, because errors show there.
+fn samples(source: &dyn FrameSource, busyness: &Plane<u8>, progress: &dyn Progress) -> Result<Vec<Sample>> {
+    let (clip, mut cursor) = (source.clip(), source.cursor(progress));
+    let (mut samples, mut pixels, mut random) = (Vec::new(), Vec::new(), Random::at(&[]));
+    let (frames, area) = (SAMPLED_FRAMES.min(clip.frames.len()), clip.size.area());
+    let count = (SAMPLES * SAMPLED_FRAMES / frames).min(area);
+    for sampled in 0..frames {
+        draw_whole(clip, &*cursor.frame((2 * sampled + 1) * clip.frames.len() / (2 * frames))?, &mut pixels);
+        for stretch in 0..count {
+            let (from, to) = (stretch * area / count, (stretch + 1) * area / count);
+            let at = from + (random.unit() * (to - from) as f64) as usize;
+            let (pixel, weight) = (
+                calm::binary(pixels[at], clip.matte),
+                1 + (1024.0 / libm::pow(1.0 + f64::from(busyness.pixels[at]) / 4.0, knob(5))) as u32,
+            );
+            samples.extend((pixel != 0).then_some(Sample { pixel, weight }));
+        }
+    }
+    Ok(samples)
+}
+
+impl Lossy for Encoder<'_> {
+    fn write(&self, quality: f64, sink: &mut Sink, progress: &dyn Progress) -> Result<()> {
+        let (clip, tolerance) = (self.clip(), Tolerance::of(quality));
+        let mut table: Vec<u8> =
+            self.common.palette.pixels.iter().flat_map(|&pixel| unpack(pixel).into_iter().take(3)).collect();
+        table.resize(3 * 256, 0);
+        let name = sink.name().to_owned();
+        let failure = |cause| match cause {
+            gif::EncodingError::Io(cause) => Error::io("write", &name, &cause),
+            other => {
+                Error::new(format!("the GIF encoder failed: {other}"), "this is a fault in millpond; please report it")
+            }
+        };
+        let mut file =
+            gif::Encoder::new(sink, clip.size.width as u16, clip.size.height as u16, &table).map_err(failure)?;
+        file.set_repeat(Repeat::Infinite).map_err(failure)?;
+
+        progress.begin("rendering", clip.len());
+        let (mut bands, mut cursor) = (self.fresh_bands(), self.bands.source.cursor(progress));
+        let (mut next, mut image) = (Some(cursor.frame(0)?), None);
+        for position in 0..=clip.len() {
+            let frame = next.take();
+            let code = || {
+                frame.map(|frame| {
+                    bands
+                        .par_iter_mut()
+                        .with_max_len(1)
+                        .map(|band| self.code(band, &*frame, &tolerance, position == 0))
+                        .collect::<Vec<_>>()
+                })
+            };
+            let write_and_step = || {
+                image
+                    .take()
+                    .map_or(Ok(()), |image| file.write_lzw_pre_encoded_frame(&image).inspect(|()| progress.advance()))
+                    .map_err(failure)?;
+                (position + 1 < clip.len()).then(|| cursor.frame(position + 1)).transpose()
+            };
+            let (stepped, coded) = rayon::join(write_and_step, code);
+            (next, image) = (stepped?, coded.map(|coded| self.image(position, &bands, &coded)));
+        }
+        file.into_inner().map(drop).map_err(failure)
+    }
+
+    fn estimate(&self, _quality: f64, _progress: &dyn Progress) -> Result<f64> {
+        Ok(1.0)
+    }
+}

@@ -1,0 +1,152 @@
+//! One palette for the whole animation, so that a still pixel can keep its colour.
+//!
+//! Samples are split along their widest spread until there are enough groups, and k-means then
+//! settles the groups.
+
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::tone::{Tone, knob};
+use crate::math::simd;
+use crate::raster::{Pixel, pack, unpack};
+
+/// The index that draws nothing. The colours come after it.
+pub const CLEAR: u8 = 0;
+const COLOURS: usize = 255;
+const ROUNDS: usize = 6;
+/// The cache of nearest colours has `2^BITS` cells a side, each `2^CELL` units across.
+const BITS: u32 = 7;
+const CELL: u32 = 5;
+
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub pixel: Pixel,
+    pub weight: u32,
+}
+
+pub struct Palette {
+    pub pixels: Vec<Pixel>,
+    pub tones: [Tone; 256],
+    /// The tones again, a coordinate at a time, for the vectorised search.
+    columns: [[f32; 256]; 3],
+    /// Filled as it is used; `CLEAR` where not yet. Every thread would write the same value.
+    nearest: Vec<AtomicU8>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    weight: u64,
+    channels: [u64; 3],
+}
+
+impl Sum {
+    fn add(mut self, sample: &Sample) -> Self {
+        self.weight += u64::from(sample.weight);
+        (0..3).for_each(|i| self.channels[i] += u64::from(sample.weight) * u64::from(unpack(sample.pixel)[i]));
+        self
+    }
+
+    fn mean(self) -> Option<Pixel> {
+        let channel = |i: usize| ((self.channels[i] + self.weight / 2) / self.weight) as u8;
+        (self.weight > 0).then(|| pack([channel(0), channel(1), channel(2), 255]))
+    }
+}
+
+/// The weighted squared spread of `group`, its widest axis, and its mean along that.
+fn spread(group: &[Sample]) -> (f64, usize, f64) {
+    let (mut weight, mut sums, mut squares) = (0.0, [0.0; 3], [0.0; 3]);
+    for sample in group {
+        weight += f64::from(sample.weight);
+        for (axis, value) in Tone::of(sample.pixel).0.map(f64::from).into_iter().enumerate() {
+            sums[axis] += f64::from(sample.weight) * value;
+            squares[axis] += f64::from(sample.weight) * value * value;
+        }
+    }
+    let spreads = [0, 1, 2].map(|axis| squares[axis] - sums[axis] * sums[axis] / weight);
+    let axis = (0..3).max_by(|&a, &b| spreads[a].total_cmp(&spreads[b])).unwrap_or(0);
+    (spreads.iter().sum(), axis, sums[axis] / weight)
+}
+
+fn split(samples: Vec<Sample>) -> Vec<Pixel> {
+    let mut groups = vec![(spread(&samples), samples)];
+    while groups.len() < COLOURS {
+        let widest = (0..groups.len())
+            .filter(|&i| groups[i].1.len() > 1)
+            .max_by(|&a, &b| groups[a].0.0.total_cmp(&groups[b].0.0));
+        let Some(((_, axis, mean), group)) = widest.map(|widest| groups.swap_remove(widest)) else { break };
+        let halves: (Vec<_>, Vec<_>) =
+            group.into_iter().partition(|sample| f64::from(Tone::of(sample.pixel).0[axis]) <= mean);
+        groups.extend([halves.0, halves.1].map(|half| (spread(&half), half)));
+    }
+    groups.iter().filter_map(|(_, group)| group.iter().fold(Sum::default(), Sum::add).mean()).collect()
+}
+
+impl Palette {
+    fn of(colours: &[Pixel]) -> Self {
+        let pixels: Vec<Pixel> = [0].into_iter().chain(colours.iter().copied()).collect();
+        let is_colour = |index: usize| (1..pixels.len()).contains(&index);
+        let tones =
+            std::array::from_fn(|index| if is_colour(index) { Tone::of(pixels[index]) } else { Tone([16_000, 0, 0]) });
+        Self {
+            columns: [0, 1, 2].map(|axis| tones.map(|tone: Tone| tone.0[axis] as f32)),
+            pixels,
+            tones,
+            nearest: Vec::new(),
+        }
+    }
+
+    /// `samples` are opaque, with weights above zero.
+    pub fn fit(mut samples: Vec<Sample>) -> Self {
+        samples.extend(samples.is_empty().then_some(Sample { pixel: Pixel::MAX, weight: 1 }));
+        samples.par_sort_unstable_by_key(|sample| sample.pixel);
+        samples.dedup_by(|next, kept| {
+            kept.weight += if next.pixel == kept.pixel { next.weight } else { 0 };
+            next.pixel == kept.pixel
+        });
+        let mut palette = Self::of(&split(samples.clone()));
+        for _ in 0..ROUNDS + knob(9) as usize {
+            let owners: Vec<u8> = samples.par_iter().map(|sample| palette.search(Tone::of(sample.pixel))).collect();
+            let mut sums = [Sum::default(); 256];
+            for (sample, owner) in samples.iter().zip(owners) {
+                sums[usize::from(owner)] = sums[usize::from(owner)].add(sample);
+            }
+            palette = Self::of(&sums.into_iter().filter_map(Sum::mean).collect::<Vec<_>>());
+        }
+        palette.nearest = (0..1 << (3 * BITS)).map(|_| AtomicU8::new(CLEAR)).collect();
+        palette
+    }
+
+    /// The nearest colour, exactly.
+    pub fn search(&self, tone: Tone) -> u8 {
+        let ([l, a, b], [ls, r#as, bs]) = (tone.0.map(|value| value as f32), &self.columns);
+        simd::vectorised(
+            #[inline(always)]
+            || {
+                let mut best = u32::MAX;
+                for index in 0..256 {
+                    let (l, a, b) = (ls[index] - l, r#as[index] - a, bs[index] - b);
+                    // Positive floats order like their bits, and the lowest eight can carry the index.
+                    best = best.min((l * l + a * a + b * b).to_bits() & !255 | index as u32);
+                }
+                best as u8
+            },
+        )
+    }
+
+    /// The colour nearest the middle of the small cell that `tone` is in.
+    #[inline(always)]
+    pub fn near(&self, tone: Tone) -> u8 {
+        const MIDDLE: i32 = 1 << (BITS - 1);
+        let cell = |value: i32, zero: i32| ((value >> CELL) + zero).clamp(0, 2 * MIDDLE - 1);
+        let [l, a, b] = [cell(tone.0[0], 0), cell(tone.0[1], MIDDLE), cell(tone.0[2], MIDDLE)];
+        let slot = &self.nearest[((a << BITS | b) << BITS | l) as usize];
+        if slot.load(Relaxed) == CLEAR {
+            slot.store(
+                self.search(Tone([l, a - MIDDLE, b - MIDDLE].map(|cell| (cell << CELL) + (1 << (CELL - 1))))),
+                Relaxed,
+            );
+        }
+        slot.load(Relaxed)
+    }
+}

@@ -1,0 +1,200 @@
+//! From a name like `out.gif` or `frames/` to an encoder that is ready to run. Whatever can be
+//! found wrong with an output is found before any rendering.
+
+use std::path::{Path, PathBuf};
+
+use super::file::{self, Sink};
+use super::format::Format;
+use super::pixels::Layout;
+use super::sequence::{Pattern, Sequence};
+use super::source::{Clip, FrameSource};
+use super::{cap, gif, png, raw};
+use crate::diag::{Error, Result};
+use crate::optics::Pass;
+use crate::progress::Progress;
+
+/// The quality of lossy formats where none is asked for.
+const QUALITY: f64 = 80.0;
+
+/// How frames are encoded.
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    /// From 1 to 100, for lossy formats.
+    pub quality: Option<u8>,
+    /// Lowers the quality until the file has at most this many bytes.
+    pub max_size: Option<u64>,
+    /// Writes this many periods of a loop.
+    pub repeat: Option<usize>,
+    /// Writes frames into a folder that holds numbered files of another origin.
+    pub force: bool,
+}
+
+#[derive(Debug, Clone)]
+enum Place {
+    Stdout,
+    File,
+    Frames(Pattern),
+}
+
+/// Where frames go, and in what format.
+#[derive(Debug, Clone)]
+pub struct Output {
+    path: PathBuf,
+    place: Place,
+    format: Format,
+}
+
+impl Output {
+    /// `path` is a file, a folder, a pattern like `shot_%04d.png`, or `-` for standard output.
+    /// Without a `format`, its extension says which.
+    pub fn new(path: impl AsRef<Path>, format: Option<Format>) -> Result<Self> {
+        let path = path.as_ref();
+        let shown = path.display();
+        let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        let implied = if is_folder {
+            Some(Format::Png)
+        } else {
+            path.extension().and_then(|ext| Format::named(&ext.to_string_lossy()))
+        };
+        let format = match (format, implied) {
+            (Some(asked), Some(implied)) if asked != implied => {
+                let what = if is_folder {
+                    "a folder, which takes PNG frames".into()
+                } else {
+                    format!("named as {}", implied.name())
+                };
+                let hint = format!("remove --format, or name a file that ends in .{}", asked.name());
+                return Err(Error::new(format!("--format is {}, but {shown} is {what}", asked.name()), hint));
+            }
+            (Some(format), _) | (None, Some(format)) => format,
+            (None, None) if path == Path::new("-") => {
+                return Err(Error::new(
+                    "standard output has no extension to tell its format",
+                    "add --format rgba, rgb24, y4m or gif",
+                ));
+            }
+            (None, None) => {
+                let hint = format!(
+                    "end it in / for a folder of PNG frames, or in the extension of a format: {}",
+                    Format::all_names()
+                );
+                return Err(Error::new(format!("cannot tell the format of {shown}"), hint));
+            }
+        };
+        let place = match Pattern::parse(path).filter(|_| format == Format::Png) {
+            _ if path == Path::new("-") => Place::Stdout,
+            _ if is_folder => Place::Frames(Pattern::folder(path)),
+            pattern => pattern.map_or(Place::File, Place::Frames),
+        };
+        Ok(Self { path: path.to_owned(), place, format })
+    }
+
+    /// The format that will be written.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// As it was given.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether the frames go to standard output.
+    pub fn is_stdout(&self) -> bool {
+        matches!(self.place, Place::Stdout)
+    }
+
+    /// Whether the frames go to standard output, a pipe or a device, and so leave no file behind.
+    pub(crate) fn is_stream(&self) -> bool {
+        self.is_stdout() || self.path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+    }
+
+    fn check(&self, clip: &Clip, settings: &Settings) -> Result<()> {
+        let (format, name) = (self.format, self.format.name());
+        if clip.pass == Pass::Height && format != Format::Png {
+            return Err(Error::new(
+                format!("the height pass has 16 bits, which {name} cannot hold"),
+                "write PNG frames, like -o heights/",
+            ));
+        }
+        if format == Format::Png && matches!(self.place, Place::File) && clip.len() > 1 {
+            let hint = "pick one with --frames N, or write a folder (frames/) or a pattern (shot_%04d.png)";
+            return Err(Error::new(
+                format!("{} holds one frame, and there are {}", self.path.display(), clip.len()),
+                hint,
+            ));
+        }
+        if settings.quality.is_some_and(|quality| !(1..=100).contains(&quality)) {
+            return Err(Error::new("the quality is out of range", "use a value from 1 to 100"));
+        }
+        if settings.quality.is_some() && !format.is_lossy() {
+            return Err(Error::new(
+                format!("--quality does not apply to {name}, which is lossless"),
+                "remove it, or write a GIF or a video",
+            ));
+        }
+        if settings.max_size.is_some() && format != Format::Gif {
+            return Err(Error::new(
+                format!("--max-size does not apply to {name}"),
+                "remove it, or write a GIF or an MP4",
+            ));
+        }
+        Ok(())
+    }
+
+    /// `inputs` are never overwritten.
+    pub(crate) fn prepare(&self, clip: &Clip, settings: &Settings, inputs: &[PathBuf]) -> Result<Writer> {
+        self.check(clip, settings)?;
+        let target = match &self.place {
+            Place::Stdout => Target::Stream(Sink::stdout()?),
+            Place::File => {
+                Target::Stream(file::refuse_input(&self.path, inputs).and_then(|()| Sink::create(&self.path))?)
+            }
+            Place::Frames(pattern) => Target::Frames(Sequence::survey(pattern, clip, settings.force, inputs)?),
+        };
+        Ok(Writer { target, format: self.format, settings: settings.clone() })
+    }
+}
+
+enum Target {
+    Stream(Sink),
+    Frames(Sequence),
+}
+
+pub struct Writer {
+    target: Target,
+    format: Format,
+    settings: Settings,
+}
+
+impl Writer {
+    /// Returns the bytes written. Choices made on the way are added to `notes`.
+    pub fn write(self, source: &dyn FrameSource, progress: &dyn Progress, notes: &mut Vec<String>) -> Result<u64> {
+        let mut sink = match self.target {
+            Target::Frames(sequence) => return sequence.write(source, progress),
+            Target::Stream(sink) => sink,
+        };
+        let quality = self.settings.quality.map_or(QUALITY, f64::from);
+        let mut lossy = |encoder: &dyn cap::Lossy, sink: &mut Sink| match self.settings.max_size {
+            None => encoder.write(quality, sink, progress),
+            Some(most) => cap::write(encoder, quality, most, sink, progress).map(|note| notes.extend(note)),
+        };
+        match self.format {
+            Format::Png => {
+                let encoder = png::Encoder::new(source);
+                raw::each_frame(
+                    source,
+                    encoder.bytes(),
+                    progress,
+                    |_, frame, out| encoder.file(frame, out),
+                    |bytes| sink.put(bytes),
+                )
+            }
+            Format::Gif => lossy(&gif::Encoder::new(source, progress)?, &mut sink),
+            Format::Rgba => raw::write(source, Layout::Rgba, &mut sink, progress),
+            Format::Rgb24 => raw::write(source, Layout::Rgb, &mut sink, progress),
+        }?;
+        crate::progress::proceed(progress)?;
+        sink.finish()
+    }
+}

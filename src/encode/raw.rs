@@ -1,0 +1,47 @@
+//! Bare frames, one after another.
+
+use super::file::Sink;
+use super::pipeline;
+use super::pixels::{Bands, Layout};
+use super::source::{Frame, FrameSource};
+use crate::diag::Result;
+use crate::pool::Pool;
+use crate::progress::Progress;
+
+pub fn write(source: &dyn FrameSource, layout: Layout, sink: &mut Sink, progress: &dyn Progress) -> Result<()> {
+    let bands = Bands::new(source);
+    let bytes = source.clip().size.area() * layout.bytes();
+    each_frame(
+        source,
+        bytes,
+        progress,
+        |_, frame, out| {
+            bands.frame(frame, layout, out);
+            Ok(())
+        },
+        |bytes| sink.put(bytes),
+    )
+}
+
+/// The pipeline of every format whose frames stand alone. `encode(position, frame, out)` runs in
+/// parallel, into a used buffer that will hold about `bytes`; `write` gets the results in order.
+pub fn each_frame(
+    source: &dyn FrameSource,
+    bytes: usize,
+    progress: &dyn Progress,
+    encode: impl Fn(usize, &dyn Frame, &mut Vec<u8>) -> Result<()> + Sync,
+    mut write: impl FnMut(&[u8]) -> Result<()> + Send,
+) -> Result<()> {
+    let (buffers, mut cursor) = (Pool::<Vec<u8>>::default(), source.cursor(progress));
+    progress.begin("rendering", source.clip().len());
+    pipeline::run(
+        source.clip().len(),
+        bytes,
+        |position| Ok((position, cursor.frame(position)?)),
+        |(position, frame)| {
+            let mut out = buffers.take();
+            encode(position, &*frame, &mut out).map(|()| out)
+        },
+        |out| write(&out).inspect(|()| progress.advance()),
+    )
+}

@@ -1,0 +1,85 @@
+//! What encoders pull from. A source can be replayed and read in bands, so an encoder can look
+//! ahead, try again, and keep what it draws in cache.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::diag::Result;
+use crate::math::{Size, Timeline};
+use crate::optics::Pass;
+use crate::progress::Progress;
+use crate::raster::{Canvas, Pixel};
+
+/// The frames that are to be written. A *position* counts them from 0; a *number* is a frame's
+/// place in its scene.
+#[derive(Debug, Clone)]
+pub struct Clip {
+    /// The scene's.
+    pub name: String,
+    pub size: Size,
+    pub timeline: Timeline,
+    /// The numbers of the frames, which are written `repeat` times over.
+    pub frames: Range<usize>,
+    pub repeat: usize,
+    pub pass: Pass,
+    pub matte: Pixel,
+}
+
+impl Clip {
+    pub fn len(&self) -> usize {
+        self.frames.len() * self.repeat
+    }
+
+    pub fn number(&self, position: usize) -> usize {
+        self.frames.start + position % self.frames.len()
+    }
+
+    /// Whether it has every frame of its scene.
+    pub fn is_whole(&self) -> bool {
+        self.frames.len() == self.timeline.frames
+    }
+
+    pub fn loops(&self) -> bool {
+        self.timeline.looping && self.is_whole()
+    }
+
+    /// Rows in a band that is large enough to draw efficiently and small enough to stay in cache.
+    pub fn band_rows(&self) -> usize {
+        (96_000 / self.size.width).clamp(24, 256).next_multiple_of(2)
+    }
+}
+
+pub trait FrameSource: Sync {
+    fn clip(&self) -> &Clip;
+
+    /// What the frames show where the water is calm.
+    fn still(&self) -> &Canvas;
+
+    /// Whether every pixel of every frame is.
+    fn opaque(&self) -> bool;
+
+    fn cursor<'a>(&'a self, progress: &'a dyn Progress) -> Box<dyn Cursor<'a> + 'a>;
+}
+
+/// A place in the clip. Moving forward is cheap; moving back starts over.
+pub trait Cursor<'a>: Send {
+    fn seek(&mut self, position: usize) -> Result<()>;
+
+    fn frame(&mut self, position: usize) -> Result<Box<dyn Frame + 'a>>;
+
+    fn fork(&self) -> Box<dyn Cursor<'a> + 'a>;
+}
+
+/// A frame that is yet to be drawn.
+pub trait Frame: Send + Sync {
+    /// Draws the whole rows `rows`, from the row `top` on.
+    fn draw(&self, top: usize, rows: &mut [Pixel]);
+}
+
+/// Draws all of `frame` into `pixels`, in parallel.
+pub fn draw_whole(clip: &Clip, frame: &dyn Frame, pixels: &mut Vec<Pixel>) {
+    pixels.resize(clip.size.area(), 0);
+    let rows = clip.band_rows();
+    pixels.par_chunks_mut(rows * clip.size.width).enumerate().for_each(|(band, out)| frame.draw(band * rows, out));
+}

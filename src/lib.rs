@@ -1,0 +1,47 @@
+//! Renders scripted water ripples over a picture.
+//!
+//! Load a [`Scene`], then [`render`] it to an [`Output`], or take single [`Frames`] of it.
+//!
+//! ```
+//! use millpond::{Frames, Options, Output, Request, Scene};
+//!
+//! let toml = "size = '160x90'\nduration = 1\n[[drop]]\ntime = 0.1\nat = [0.5, 0.5]";
+//! let scene = Scene::parse("drop", toml, &Options::default())?;
+//!
+//! let mut frames = Frames::new(&scene, millpond::Pass::Color)?;
+//! let calm = frames.get(0)?.to_vec();
+//! assert_eq!(calm.len(), 160 * 90 * 4);
+//! assert_ne!(frames.get(15)?, calm);
+//!
+//! let folder = tempfile::tempdir()?;
+//! let request = Request::new(Output::new(folder.path().join("drop.gif"), None)?);
+//! assert_eq!(millpond::render(&scene, &request, &())?.frames, 30);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+pub mod cli;
+mod diag;
+mod encode;
+mod limits;
+mod math;
+mod optics;
+mod pool;
+mod preview;
+mod progress;
+mod raster;
+mod render;
+mod scene;
+mod sources;
+mod stage;
+mod wave;
+
+pub use diag::{Diagnostic, Error, Result, Severity};
+pub use encode::{Format, Output, Settings};
+pub use math::{Fps, Size, Timeline};
+pub use optics::Pass;
+pub use progress::Progress;
+pub use render::{Frames, Request, Summary, check, render};
+pub use scene::{Options, Override, Scene};

@@ -1,0 +1,5 @@
+//! The `millpond` command.
+
+fn main() -> std::process::ExitCode {
+    millpond::cli::main()
+}

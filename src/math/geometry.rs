@@ -1,0 +1,142 @@
+//! Sizes, points and rectangles. `y` runs downward everywhere.
+
+use std::fmt;
+use std::ops::{Add, Mul, Sub};
+
+/// A width and a height in whole pixels or cells, neither of them zero.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Size {
+    /// Across.
+    pub width: usize,
+    /// Down.
+    pub height: usize,
+}
+
+impl Size {
+    pub(crate) const fn new(width: usize, height: usize) -> Self {
+        Self { width, height }
+    }
+
+    pub(crate) fn area(self) -> usize {
+        self.width * self.height
+    }
+
+    pub(crate) fn shorter(self) -> usize {
+        self.width.min(self.height)
+    }
+
+    pub(crate) fn longer(self) -> usize {
+        self.width.max(self.height)
+    }
+
+    pub(crate) fn extent(self) -> Point {
+        Point::new(self.width as f64, self.height as f64)
+    }
+
+    /// The sides in units of the shorter one: exactly the same for every size of one shape.
+    pub(crate) fn shape(self) -> Point {
+        let shorter = self.shorter() as f64;
+        Point::new(self.width as f64 / shorter, self.height as f64 / shorter)
+    }
+
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        let side = |pixels: usize| ((pixels as f64 * factor).round() as usize).max(1);
+        Self::new(side(self.width), side(self.height))
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl Point {
+    pub const CENTRE: Self = Self::new(0.5, 0.5);
+
+    pub const fn new(x: f64, y: f64) -> Self {
+        Self { x, y }
+    }
+
+    /// The unit vector `degrees` anticlockwise from the right, as seen on the screen.
+    pub fn toward(degrees: f64) -> Self {
+        let (sin, cos) = libm::sincos(degrees.to_radians());
+        Self::new(cos, -sin)
+    }
+
+    pub fn dot(self, other: Self) -> f64 {
+        self.x * other.x + self.y * other.y
+    }
+
+    pub fn length(self) -> f64 {
+        self.dot(self).sqrt()
+    }
+
+    /// Each coordinate times that of `other`.
+    pub fn times(self, other: Self) -> Self {
+        Self::new(self.x * other.x, self.y * other.y)
+    }
+
+    /// Each coordinate over that of `other`.
+    pub fn over(self, other: Self) -> Self {
+        Self::new(self.x / other.x, self.y / other.y)
+    }
+
+    pub fn in_unit_square(self) -> bool {
+        (0.0..=1.0).contains(&self.x) && (0.0..=1.0).contains(&self.y)
+    }
+}
+
+impl Add for Point {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+}
+
+impl Sub for Point {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y)
+    }
+}
+
+impl Mul<f64> for Point {
+    type Output = Self;
+
+    fn mul(self, factor: f64) -> Self {
+        Self::new(self.x * factor, self.y * factor)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Rect {
+    pub origin: Point,
+    pub extent: Point,
+}
+
+impl Rect {
+    pub const UNIT: Self = Self { origin: Point::new(0.0, 0.0), extent: Point::new(1.0, 1.0) };
+
+    /// The point that lies at `fraction` of this rectangle.
+    pub fn at(self, fraction: Point) -> Point {
+        self.origin + fraction.times(self.extent)
+    }
+
+    /// The inverse of [`Rect::at`].
+    pub fn fraction(self, point: Point) -> Point {
+        (point - self.origin).over(self.extent)
+    }
+
+    pub fn end(self) -> Point {
+        self.origin + self.extent
+    }
+}

@@ -1,0 +1,72 @@
+//! From heights to pixels: the view, slopes, light, and the row kernel that joins them.
+//!
+//! For each row of pixels, `slopes` filters the grid down to one row of cells, `spread` stretches
+//! that across the pixels, `sample` looks the underlay up through it, and `light` lights the result.
+
+pub mod classic;
+mod lens;
+pub mod light;
+mod sample;
+mod slopes;
+mod spread;
+pub mod underlay;
+pub mod view;
+
+pub use lens::{Lens, Scratch};
+
+use crate::raster::{Pixel, pack};
+
+/// What the frames show.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, clap::ValueEnum)]
+pub enum Pass {
+    /// The picture seen through the water
+    #[default]
+    Color,
+    /// The height of the water, as 16-bit grey with calm at 32768
+    Height,
+    /// The direction that the surface faces, as a normal map
+    Normal,
+}
+
+impl Pass {
+    /// The name that `--pass` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Color => "color",
+            Self::Height => "height",
+            Self::Normal => "normal",
+        }
+    }
+
+    /// The pixel of flat water in the height or the normal pass.
+    pub(crate) fn calm(self) -> Pixel {
+        if self == Self::Height { height_pixel(0.0) } else { normal_pixel(0.0, 0.0) }
+    }
+}
+
+/// The kernels work on this many pixels of a row at a time, so their buffers stay in L1 cache.
+const CHUNK: usize = 128;
+
+/// One value for each pixel of a chunk.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Lanes<T>([T; CHUNK]);
+
+impl<T: Copy + Default> Default for Lanes<T> {
+    fn default() -> Self {
+        Self([T::default(); CHUNK])
+    }
+}
+
+/// The height pass keeps its 16-bit value in the low half of a pixel.
+#[inline(always)]
+fn height_pixel(levels: f32) -> Pixel {
+    (levels + 32768.5).clamp(0.0, 65535.0) as Pixel
+}
+
+/// The normal of a surface that rises by `right` and `down`, with green pointing up the frame.
+#[inline(always)]
+fn normal_pixel(right: f32, down: f32) -> Pixel {
+    let scale = 127.0 / (1.0 + right * right + down * down).sqrt();
+    pack([(128.5 - right * scale) as u8, (128.5 + down * scale) as u8, (128.5 + scale) as u8, 255])
+}

@@ -1,0 +1,185 @@
+//! The whole picture under a grid in the coordinates that scenes use, with the crop, the horizon,
+//! the shore and the sources drawn on it.
+
+use super::pen::{Anchor, LETTER, Pen};
+use super::{GAP, INK, LINE, PAPER, WIDTH, within};
+use crate::diag::Result;
+use crate::math::{Point, Rect, Size};
+use crate::raster::{Canvas, Colour, Plane, over};
+use crate::scene::{Scene, Water};
+use crate::stage::{self, Library};
+
+/// Room for the numbers at the left and the right.
+const MARGIN: usize = 56;
+const TALLEST: usize = 1000;
+const CROP: Colour = Colour::hex(0xffffff);
+const HORIZON: Colour = Colour::hex(0xffd83d);
+const LAND: Colour = Colour::hex(0xff5a4e);
+const SOURCE: Colour = Colour::hex(0x5dff9b);
+/// More sources than this are marked but not named.
+const MOST_NAMES: usize = 40;
+
+struct Map<'a> {
+    pen: Pen,
+    scene: &'a Scene,
+    /// Where the picture is on the canvas, in pixels.
+    area: Rect,
+}
+
+pub fn draw(scene: &Scene, pictures: &dyn Library) -> Result<Canvas> {
+    let placement = scene.background.placement;
+    let shape = scene.size.extent().times(placement.extent) * 1e3;
+    let size = within(Size::new(shape.x as usize, shape.y as usize), Size::new(WIDTH - 2 * MARGIN, TALLEST));
+    let whole = scene.uncropped(size);
+    let (mut picture, water) = stage::still(&whole, stage::shore(&whole, pictures)?.as_ref(), pictures)?;
+    picture.pixels.iter_mut().for_each(|pixel| *pixel = over(*pixel, scene.background.matte));
+
+    let (left, top) = ((WIDTH - size.width) / 2, LINE + 4);
+    let mut canvas = Canvas::filled(Size::new(WIDTH, top + size.height + 2 * LINE), PAPER.pixel());
+    canvas.paste(&picture, left, top);
+    let area = Rect { origin: Point::new(left as f64, top as f64), extent: size.extent() };
+    let mut map = Map { pen: Pen::new(canvas), scene, area };
+    let horizon = match &scene.water {
+        Water::Capillary(water) => water.view.horizon.map(|y| placement.fraction(Point::new(0.0, y)).y),
+        Water::Classic(_) => None,
+    };
+    water.inspect(|water| map.land(water, horizon.unwrap_or(0.0)));
+    map.crop();
+    map.grid();
+    horizon.inspect(|&y| map.horizon(y));
+    map.sources();
+    map.legend();
+    Ok(map.pen.canvas)
+}
+
+impl Map<'_> {
+    fn of_frame(&self, place: Point) -> Point {
+        self.area.at(self.scene.background.placement.fraction(place))
+    }
+
+    fn tint(&mut self, x: usize, y: usize, colour: Colour, share: f64) {
+        self.pen.tint(self.area.origin.x as usize + x, self.area.origin.y as usize + y, colour, share);
+    }
+
+    /// Tints the land below the horizon, and outlines it.
+    fn land(&mut self, water: &Plane<u8>, horizon: f64) {
+        let size = water.size;
+        let first = (horizon * size.height as f64).round() as usize;
+        for (x, y) in (first..size.height).flat_map(|y| (0..size.width).map(move |x| (x, y))) {
+            let near = [(x.saturating_sub(2), y), (x + 2, y), (x, y.saturating_sub(2)), (x, y + 2)];
+            let wet = |(x, y): (usize, usize)| water.at(x.min(size.width - 1), y.min(size.height - 1)) >= 128;
+            let on_shore = !wet((x, y)) && near.into_iter().any(wet);
+            self.tint(x, y, LAND, if on_shore { 1.0 } else { 0.28 * f64::from(!water.at(x, y)) / 255.0 });
+        }
+    }
+
+    /// Dims what the frame leaves out.
+    fn crop(&mut self) {
+        let frame = Rect {
+            origin: self.of_frame(Point::default()),
+            extent: self.area.extent.over(self.scene.background.placement.extent),
+        };
+        if frame.extent.x > self.area.extent.x - 1.0 && frame.extent.y > self.area.extent.y - 1.0 {
+            return;
+        }
+        for (x, y) in (0..self.area.extent.y as usize)
+            .flat_map(|y| (0..self.area.extent.x as usize).map(move |x| (x, y)))
+            .collect::<Vec<_>>()
+        {
+            if !frame.fraction(self.area.origin + Point::new(x as f64 + 0.5, y as f64 + 0.5)).in_unit_square() {
+                self.tint(x, y, PAPER, 0.55);
+            }
+        }
+        let corners = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0), (0.0, 0.0)];
+        self.pen.lines(&[corners.map(|(x, y)| frame.at(Point::new(x, y))).to_vec()], CROP, 2.0, 1.0);
+        self.pen.label(
+            &format!("crop at {}", self.scene.size),
+            frame.origin + Point::new(8.0, 14.0),
+            Anchor::Left,
+            CROP,
+        );
+    }
+
+    fn grid(&mut self) {
+        let area = self.area;
+        // Lines through the middle of a pixel are sharp.
+        let at = |x: f64, y: f64| {
+            let point = area.at(Point::new(x, y));
+            Point::new(point.x.floor() + 0.5, point.y.floor() + 0.5)
+        };
+        let (mut lines, mut ticks) = (Vec::new(), Vec::new());
+        for hundredth in 0..=100 {
+            let share = f64::from(hundredth) / 100.0;
+            let (top, bottom, left, right) = (at(share, 0.0), at(share, 1.0), at(0.0, share), at(1.0, share));
+            let length = if hundredth % 5 == 0 { 7.0 } else { 3.0 };
+            let (across, down) = (Point::new(length, 0.0), Point::new(0.0, length));
+            ticks.extend([
+                vec![top, top - down],
+                vec![bottom, bottom + down],
+                vec![left, left - across],
+                vec![right, right + across],
+            ]);
+            if hundredth % 10 == 0 {
+                lines.extend([vec![top, bottom], vec![left, right]]);
+            }
+            let label = format!("{share:.2}");
+            let is_labelled = |side: f64| {
+                hundredth % [5, 10, 50].into_iter().find(|&step| side * f64::from(step) >= 4400.0).unwrap_or(100) == 0
+            };
+            if is_labelled(area.extent.x) {
+                self.pen.text(&label, top - Point::new(0.0, 17.0), Anchor::Centre, INK);
+                self.pen.text(&label, bottom + Point::new(0.0, 17.0), Anchor::Centre, INK);
+            }
+            if is_labelled(area.extent.y * 2.0) {
+                self.pen.text(&label, left - Point::new(10.0, 0.0), Anchor::Right, INK);
+                self.pen.text(&label, right + Point::new(11.0, 0.0), Anchor::Left, INK);
+            }
+        }
+        self.pen.lines(&lines, INK, 1.0, 0.4);
+        self.pen.lines(&ticks, INK, 1.0, 0.9);
+    }
+
+    fn horizon(&mut self, y: f64) {
+        let (from, to) = (self.area.at(Point::new(0.0, y)), self.area.at(Point::new(1.0, y)));
+        self.pen.lines(&[vec![from, to]], HORIZON, 1.5, 1.0);
+        self.pen.label(
+            &format!("horizon {}", (y * 1e3).round() / 1e3),
+            to - Point::new(8.0, 13.0),
+            Anchor::Right,
+            HORIZON,
+        );
+    }
+
+    fn sources(&mut self) {
+        let mut lines = Vec::new();
+        for mark in &self.scene.marks {
+            let path: Vec<Point> = mark.places.iter().map(|&place| self.of_frame(place)).collect();
+            lines.push((0..=12).map(|step| path[0] + Point::toward(30.0 * f64::from(step)) * 7.0).collect());
+            lines.push(path);
+        }
+        self.pen.lines(&lines, SOURCE, 2.0, 1.0);
+        for mark in self.scene.marks.iter().take(MOST_NAMES) {
+            let inside = mark
+                .places
+                .iter()
+                .map(|&place| self.of_frame(place))
+                .find(|&at| self.area.fraction(at).in_unit_square());
+            inside.inspect(|&at| self.pen.label(&mark.label, at + Point::new(14.0, -12.0), Anchor::Left, SOURCE));
+        }
+    }
+
+    fn legend(&mut self) {
+        let mut at = Point::new(GAP as f64, (self.pen.canvas.size.height - LINE / 2) as f64);
+        let keys = [
+            ("places are [x, y], from the top left", INK),
+            ("crop", CROP),
+            ("horizon", HORIZON),
+            ("land", LAND),
+            ("sources", SOURCE),
+        ];
+        for (text, colour) in keys {
+            self.pen.text(text, at, Anchor::Left, colour);
+            at.x += LETTER * (text.len() + 4) as f64;
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The contact sheet: a map of the whole picture with coordinates and guides, above a few frames.
+
+mod map;
+mod pen;
+
+use self::pen::{Anchor, Pen};
+use crate::diag::{Diagnostic, Result};
+use crate::encode::{FrameSource, draw_whole};
+use crate::math::{Point, Size};
+use crate::optics::Pass;
+use crate::progress::Progress;
+use crate::raster::{Canvas, Colour, over};
+use crate::render::{self, Renderer};
+use crate::scene::Scene;
+use crate::stage::Pictures;
+
+const WIDTH: usize = 1600;
+const GAP: usize = 16;
+/// Room for a line of text.
+const LINE: usize = 26;
+const PAPER: Colour = Colour::hex(0x16191d);
+const INK: Colour = Colour::hex(0xe8ecf0);
+/// Frames are taken from this many seconds at most, so that a long scene previews as fast as a short one.
+const LONGEST: f64 = 12.0;
+
+/// The largest size of the same shape as `size` within `room`.
+fn within(size: Size, room: Size) -> Size {
+    size.scaled((room.width as f64 / size.width as f64).min(room.height as f64 / size.height as f64))
+}
+
+/// The sheet, and the scene's warnings.
+pub fn sheet(scene: &Scene, progress: &dyn Progress) -> Result<(Canvas, Vec<Diagnostic>)> {
+    let count = if scene.size.width > scene.size.height { 3 } else { 5 }.min(scene.timeline.frames);
+    let cell = Size::new((WIDTH - GAP) / count.max(3) - GAP, 520);
+    let small = scene.resized(within(scene.size, cell));
+    let pictures = Pictures::default();
+    let renderer = Renderer::with_pictures(&small, render::clip(&small, Pass::Color), &pictures, progress)?;
+    let (map, frames) = rayon::join(|| map::draw(scene, &pictures), || frames(&renderer, count, progress));
+    let (map, frames) = (map?, frames?);
+
+    let top = LINE + map.size.height + GAP;
+    let mut pen = Pen::new(Canvas::filled(Size::new(WIDTH, top + small.size.height + LINE + GAP / 2), PAPER.pixel()));
+    let timeline = scene.timeline;
+    let title = format!(
+        "{}   {}, {} frames at {} fps{}",
+        scene.name,
+        scene.size,
+        timeline.frames,
+        timeline.fps,
+        if timeline.looping { ", a loop" } else { "" }
+    );
+    pen.text(&title, Point::new(GAP as f64, 16.0), Anchor::Left, INK);
+    pen.canvas.paste(&map, 0, LINE);
+    let stride = small.size.width + GAP;
+    for (slot, (number, frame)) in frames.iter().enumerate() {
+        let left = (WIDTH + GAP - count * stride) / 2 + slot * stride;
+        pen.canvas.paste(frame, left, top);
+        let caption = format!("frame {number}, {:.2} s", timeline.fps.time(*number));
+        pen.text(
+            &caption,
+            Point::new((left + small.size.width / 2) as f64, (top + small.size.height + LINE / 2) as f64),
+            Anchor::Centre,
+            INK,
+        );
+    }
+    Ok((pen.canvas, [scene.warnings.clone(), renderer.warnings].concat()))
+}
+
+/// `count` evenly spaced frames, over the matte, with their numbers.
+fn frames(renderer: &Renderer, count: usize, progress: &dyn Progress) -> Result<Vec<(usize, Canvas)>> {
+    let (clip, mut cursor) = (renderer.clip(), renderer.cursor(progress));
+    let span = clip.len().min(((LONGEST * clip.timeline.fps.rate()) as usize).max(count));
+    let take = |slot: usize| {
+        let (number, mut pixels) = ((2 * slot + 1) * span / (2 * count), Vec::new());
+        draw_whole(clip, &*cursor.frame(number)?, &mut pixels);
+        pixels.iter_mut().for_each(|pixel| *pixel = over(*pixel, clip.matte));
+        Ok((number, Canvas { size: clip.size, pixels }))
+    };
+    (0..count).map(take).collect()
+}

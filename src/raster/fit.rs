@@ -1,0 +1,63 @@
+//! Where a picture lies on the frame.
+
+use super::canvas::{Canvas, Plane};
+use super::colour::Pixel;
+use super::picture::Picture;
+use crate::math::{Point, Rect, Size};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fit {
+    Cover,
+    Contain,
+    Stretch,
+    Tile,
+}
+
+/// The whole picture, in fractions of the frame. A tiled picture has no one place: it is the frame.
+pub fn placement(picture: Size, frame: Size, fit: Fit, focus: Point) -> Rect {
+    // How much wider than the frame the picture is at the frame's height.
+    let wide = (picture.width * frame.height) as f64 / (picture.height * frame.width) as f64;
+    let extent = match fit {
+        Fit::Stretch | Fit::Tile => return Rect::UNIT,
+        _ if (wide > 1.0) == (fit == Fit::Cover) => Point::new(wide, 1.0),
+        _ => Point::new(1.0, 1.0 / wide),
+    };
+    let start = |focus: f64, extent: f64| match extent > 1.0 {
+        true => (0.5 - focus * extent).clamp(1.0 - extent, 0.0),
+        false => (1.0 - extent) / 2.0,
+    };
+    Rect { origin: Point::new(start(focus.x, extent.x), start(focus.y, extent.y)), extent }
+}
+
+/// Puts something that lies at `placement` on a frame, with `bars` where it does not reach.
+/// `scaled(crop, size)` supplies the part that shows.
+pub fn place<T: Copy + Default + Send + Sync>(
+    placement: Rect,
+    frame: Size,
+    bars: T,
+    scaled: impl FnOnce(Rect, Size) -> Plane<T>,
+) -> Plane<T> {
+    let (from, to) = (placement.origin, placement.end());
+    let (from, to) = (Point::new(from.x.max(0.0), from.y.max(0.0)), Point::new(to.x.min(1.0), to.y.min(1.0)));
+    let crop = Rect { origin: placement.fraction(from), extent: (to - from).over(placement.extent) };
+    let side = |share: f64, pixels: usize| ((share * pixels as f64).round() as usize).clamp(1, pixels);
+    let shown = scaled(crop, Size::new(side(to.x - from.x, frame.width), side(to.y - from.y, frame.height)));
+    if shown.size == frame {
+        return shown;
+    }
+    let mut plane = Plane::filled(frame, bars);
+    plane.paste(&shown, (frame.width - shown.size.width) / 2, (frame.height - shown.size.height) / 2);
+    plane
+}
+
+pub fn fitted(picture: &Picture, placement: Rect, frame: Size, bars: Pixel) -> Canvas {
+    place(placement, frame, bars, |crop, size| picture.scaled(crop, size))
+}
+
+/// Repeats the picture from the top left corner, at `scale` times its own size.
+pub fn tiled(picture: &Picture, scale: f64, frame: Size) -> Canvas {
+    let whole = picture.size.scaled(scale);
+    let shown = Size::new(whole.width.min(frame.width), whole.height.min(frame.height));
+    let tile = picture.scaled(Rect { origin: Point::default(), extent: shown.extent().over(whole.extent()) }, shown);
+    Canvas::from_fn(frame, |x, y| tile.at(x % shown.width, y % shown.height))
+}

@@ -1,0 +1,18 @@
+//! Pixels: decoding pictures to upright sRGB, fitting them to a frame, patterns and masks.
+
+mod canvas;
+mod colour;
+mod decode;
+pub mod fit;
+pub mod flood;
+mod icc;
+pub mod inpaint;
+mod jpeg;
+pub mod pattern;
+mod picture;
+pub mod shore;
+
+pub use canvas::{Canvas, Plane};
+pub use colour::{Colour, Pixel, over, pack, unpack};
+pub use decode::{decode, is_picture, probe};
+pub use picture::Picture;

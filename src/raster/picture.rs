@@ -1,0 +1,177 @@
+//! A decoded picture at its own size. It is scaled first and converted to sRGB after, which is far
+//! less work for a large photograph.
+
+use fast_image_resize::images::{TypedImage, TypedImageRef};
+use fast_image_resize::pixels::{U8, U8x3, U8x4, U16x3, U16x4};
+use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
+use image::DynamicImage;
+use rayon::prelude::*;
+
+use super::canvas::{Canvas, Plane};
+use super::colour::{Pixel, pack};
+use super::icc::Profile;
+use crate::math::{Point, Rect, Size};
+
+enum Samples {
+    Rgb(Vec<u8>),
+    Inks(Vec<u8>),
+    Deep(Vec<u16>),
+    /// Straight alpha.
+    Translucent(Vec<u16>),
+}
+
+pub struct Picture {
+    pub size: Size,
+    samples: Samples,
+    profile: Option<Profile>,
+}
+
+impl Picture {
+    /// With `inks`, the four channels of `image` are cyan, magenta, yellow and black.
+    pub(super) fn new(image: DynamicImage, inks: bool, profile: Option<Profile>) -> Self {
+        let size = Size::new(image.width() as usize, image.height() as usize);
+        let colour = image.color();
+        let translucent = match &image {
+            DynamicImage::ImageRgba8(pixels) => pixels.pixels().any(|pixel| pixel[3] < 255),
+            _ => colour.has_alpha(),
+        };
+        // Like a browser, ignore a profile that is for another kind of pixel.
+        let profile = profile.filter(|profile| match profile.channels() {
+            4 => inks,
+            1 => is_grey(&image),
+            _ => true,
+        });
+        let samples = match (inks, translucent, colour.bytes_per_pixel() > colour.channel_count()) {
+            (true, ..) => Samples::Inks(image.into_bytes()),
+            (_, true, _) => Samples::Translucent(image.into_rgba16().into_raw()),
+            (.., true) => Samples::Deep(image.into_rgb16().into_raw()),
+            _ => Samples::Rgb(image.into_rgb8().into_raw()),
+        };
+        Self { size, samples, profile }
+    }
+
+    /// The part `crop` of the picture, in fractions of it, scaled to `size`.
+    pub fn scaled(&self, crop: Rect, size: Size) -> Canvas {
+        let scale = Scale { from: self.size, crop, to: size, filter: FilterType::CatmullRom };
+        let wide = |value: u8| u16::from(value) * 257;
+        let pixels = match &self.samples {
+            Samples::Rgb(all) => self.finish(&scale.run::<U8x3, _>(all), |[r, g, b]| ([r, g, b, 0].map(wide), !0)),
+            Samples::Inks(all) => self.finish(&scale.run::<U8x4, _>(all), |inks| (inks.map(wide), !0)),
+            Samples::Deep(all) => self.finish(&scale.run::<U16x3, _>(all), |[r, g, b]| ([r, g, b, 0], !0)),
+            Samples::Translucent(all) if scale.copies() => self.finish(&scale.run::<U16x4, _>(all), |p| (p, p[3])),
+            // Colour under no coverage must not bleed into its neighbours.
+            Samples::Translucent(all) => self.finish(&scale.run::<U16x4, _>(&premultiplied(all)), |p: [u16; 4]| {
+                let alpha = u32::from(p[3]).max(1);
+                (p.map(|value| ((u32::from(value) * 65535 + alpha / 2) / alpha).min(65535) as u16), p[3])
+            }),
+        };
+        Canvas { size, pixels }
+    }
+
+    /// `read` gives the 16-bit device values and the alpha of one pixel.
+    fn finish<T: Copy + Sync, const N: usize>(
+        &self,
+        samples: &[T],
+        read: impl Fn([T; N]) -> ([u16; 4], u16) + Sync,
+    ) -> Vec<Pixel> {
+        let convert = |&sample: &[T; N]| {
+            let (device, alpha) = read(sample);
+            let [r, g, b] = match &self.profile {
+                Some(profile) => profile.to_srgb(device.map(|value| f32::from(value) / 65535.0)),
+                None => [device[0], device[1], device[2]].map(narrow),
+            };
+            pack([r, g, b, narrow(alpha)])
+        };
+        samples.as_chunks().0.par_iter().map(convert).collect()
+    }
+
+    /// Brightness times coverage at the picture's own size, whatever its profile: a mask's meaning.
+    pub fn brightness(&self) -> Plane<u8> {
+        let luma = |r: u32, g: u32, b: u32| (54 * r + 183 * g + 19 * b + 128) >> 8;
+        let deep = |p: &[u16], alpha: u16| {
+            narrow((luma(p[0].into(), p[1].into(), p[2].into()) * u32::from(alpha) / 65535) as u16)
+        };
+        let pixels = match &self.samples {
+            Samples::Rgb(all) => all.par_chunks(3).map(|p| luma(p[0].into(), p[1].into(), p[2].into()) as u8).collect(),
+            Samples::Inks(all) => all.par_chunks(4).map(|p| (!p[3]).saturating_sub(p[1])).collect(),
+            Samples::Deep(all) => all.par_chunks(3).map(|p| deep(p, !0)).collect(),
+            Samples::Translucent(all) => all.par_chunks(4).map(|p| deep(p, p[3])).collect(),
+        };
+        Plane { size: self.size, pixels }
+    }
+}
+
+impl Plane<u8> {
+    /// Like [`Picture::scaled`], with a filter that never overshoots.
+    pub fn scaled(&self, crop: Rect, size: Size) -> Self {
+        let scale = Scale { from: self.size, crop, to: size, filter: FilterType::Bilinear };
+        Self { size, pixels: scale.run::<U8, _>(&self.pixels) }
+    }
+}
+
+fn is_grey(image: &DynamicImage) -> bool {
+    let grey_as_rgb = |pixels: &image::RgbImage| pixels.pixels().all(|p| p[0] == p[1] && p[1] == p[2]);
+    !image.color().has_color() || image.as_rgb8().is_some_and(grey_as_rgb)
+}
+
+fn narrow(value: u16) -> u8 {
+    ((u32::from(value) + 128) / 257) as u8
+}
+
+fn premultiplied(straight: &[u16]) -> Vec<u16> {
+    let weigh = |&[r, g, b, alpha]: &[u16; 4]| {
+        let [r, g, b] = [r, g, b].map(|value| ((u32::from(value) * u32::from(alpha) + 32767) / 65535) as u16);
+        [r, g, b, alpha]
+    };
+    straight.as_chunks().0.par_iter().map(weigh).collect::<Vec<_>>().into_flattened()
+}
+
+struct Scale {
+    from: Size,
+    crop: Rect,
+    to: Size,
+    filter: FilterType,
+}
+
+impl Scale {
+    /// The crop in pixels. At the picture's own scale it is moved onto whole pixels, to stay sharp.
+    fn window(&self) -> Rect {
+        let whole = self.from.extent();
+        let Rect { mut origin, mut extent } =
+            Rect { origin: self.crop.origin.times(whole), extent: self.crop.extent.times(whole) };
+        if (extent - self.to.extent()).length() < 1e-6 {
+            (origin, extent) = (Point::new(origin.x.round(), origin.y.round()), self.to.extent());
+        }
+        let origin = Point::new(origin.x.max(0.0), origin.y.max(0.0));
+        let fit =
+            |start: f64, len: f64, whole: f64| if start + len > whole { (whole - start).next_down() } else { len };
+        Rect { origin, extent: Point::new(fit(origin.x, extent.x, whole.x), fit(origin.y, extent.y, whole.y)) }
+    }
+
+    fn copies(&self) -> bool {
+        self.window().extent == self.to.extent()
+    }
+
+    fn run<P: PixelTrait, T: bytemuck::Pod>(&self, samples: &[T]) -> Vec<T> {
+        let Rect { origin, extent } = self.window();
+        let options = ResizeOptions::new()
+            .resize_alg(ResizeAlg::Convolution(self.filter))
+            .use_alpha(false)
+            .crop(origin.x, origin.y, extent.x, extent.y);
+        let mut scaled = vec![T::zeroed(); self.to.area() * size_of::<P>() / size_of::<T>()];
+        let from = TypedImageRef::<P>::from_buffer(
+            self.from.width as u32,
+            self.from.height as u32,
+            bytemuck::cast_slice(samples),
+        )
+        .expect("the samples fill the picture");
+        let mut to = TypedImage::<P>::from_buffer(
+            self.to.width as u32,
+            self.to.height as u32,
+            bytemuck::cast_slice_mut(&mut scaled),
+        )
+        .expect("the buffer was made for this size");
+        Resizer::new().resize_typed(&from, &mut to, &options).expect("the window lies within the picture");
+        scaled
+    }
+}

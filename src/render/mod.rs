@@ -1,0 +1,140 @@
+//! Rendering a scene to an output.
+
+mod frames;
+mod renderer;
+mod simulation;
+
+use std::ops::Range;
+
+pub use frames::Frames;
+pub use renderer::Renderer;
+
+use crate::diag::{Diagnostic, Error, Result};
+use crate::encode::{Clip, Output, Settings};
+use crate::limits;
+use crate::math::{Fps, Size, Timeline};
+use crate::optics::Pass;
+use crate::progress::Progress;
+use crate::scene::{Paint, Scene};
+use crate::stage::{self, Disk, Library};
+
+/// What to render, and where to.
+#[derive(Debug, Clone)]
+pub struct Request {
+    /// The file, folder, pattern or stream, and its format.
+    pub output: Output,
+    /// Only these frames of the scene, counted from 0.
+    pub frames: Option<Range<usize>>,
+    /// What the frames show.
+    pub pass: Pass,
+    /// How they are encoded.
+    pub settings: Settings,
+}
+
+impl Request {
+    /// All frames, in colour, at the format's default quality.
+    pub fn new(output: Output) -> Self {
+        Self { output, frames: None, pass: Pass::Color, settings: Settings::default() }
+    }
+}
+
+/// What a render made.
+#[derive(Debug, Clone)]
+pub struct Summary {
+    /// That of the frames.
+    pub size: Size,
+    /// How many frames were written.
+    pub frames: usize,
+    /// How fast they play.
+    pub fps: Fps,
+    /// Whether they make a seamless loop.
+    pub looping: bool,
+    /// The size of all that was written.
+    pub bytes: u64,
+    /// Choices that were made for the user.
+    pub notes: Vec<String>,
+    /// The scene's warnings, and those found in its files.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Decodes the scene's files, as a render would, and gives all of its warnings.
+pub fn check(scene: &Scene) -> Result<Vec<Diagnostic>> {
+    let shore = stage::shore(scene, &Disk)?;
+    if let Paint::Fitted(file) | Paint::Tiled(file, _) = &scene.background.paint {
+        Disk.get(file)?;
+    }
+    Ok([scene.warnings.clone(), stage::Waters::new(scene, shore.as_ref()).review(scene)].concat())
+}
+
+/// All frames of `scene`, once.
+pub fn clip(scene: &Scene, pass: Pass) -> Clip {
+    let Scene { size, timeline, .. } = *scene;
+    Clip {
+        name: scene.name.clone(),
+        size,
+        timeline,
+        frames: 0..timeline.frames,
+        repeat: 1,
+        pass,
+        matte: scene.background.matte,
+    }
+}
+
+fn check_range(frames: &Range<usize>, timeline: Timeline) -> Result<()> {
+    let count = timeline.frames;
+    let message = match frames.len() {
+        0 => format!("the range {frames:?} holds no frames"),
+        _ if frames.end > count => {
+            format!("frame {} is past the end of the scene, which has {count} frames", frames.end - 1)
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::new(
+        message,
+        format!("frames count from 0 and a range leaves out its end, so all of them are 0..{count}"),
+    ))
+}
+
+/// The frames that `request` asks for, at a rate that its format can play, which `scene` is given too.
+fn requested(scene: &mut Scene, request: &Request) -> Result<Clip> {
+    let asked = scene.timeline;
+    let mut frames = request.frames.clone().unwrap_or(0..asked.frames);
+    check_range(&frames, asked)?;
+    if let Some(timeline) =
+        request.output.format().highest_rate().map(|most| asked.capped(most)).filter(|capped| *capped != asked)
+    {
+        let start = frames.start * timeline.frames / asked.frames;
+        frames = start..(frames.end * timeline.frames / asked.frames).max(start + 1);
+        scene.timeline = timeline;
+        scene.notes.push(format!("rendered at {} fps, because players slow a faster GIF down", timeline.fps));
+    }
+    let clip = Clip { frames, repeat: request.settings.repeat.unwrap_or(1).max(1), ..clip(scene, request.pass) };
+    if clip.repeat > 1 && !clip.loops() {
+        let hint = if clip.is_whole() {
+            "add loop = true to the scene, or --set loop=true"
+        } else {
+            "remove --frames or --repeat"
+        };
+        return Err(Error::new("--repeat needs a whole loop, or the water would jump", hint));
+    }
+    limits::FRAMES.check(clip.frames.len() as f64 * clip.repeat as f64, "lower --repeat")?;
+    Ok(clip)
+}
+
+/// Renders on the current rayon thread pool. The number of threads changes no byte.
+pub fn render(scene: &Scene, request: &Request, progress: &dyn Progress) -> Result<Summary> {
+    let mut scene = scene.clone();
+    let clip = requested(&mut scene, request)?;
+    let writer = request.output.prepare(&clip, &request.settings, &scene.inputs)?;
+    let renderer = Renderer::new(&scene, clip.clone(), progress)?;
+    let bytes = writer.write(&renderer, progress, &mut scene.notes)?;
+    Ok(Summary {
+        size: clip.size,
+        frames: clip.len(),
+        fps: clip.timeline.fps,
+        looping: clip.loops(),
+        bytes,
+        notes: scene.notes,
+        warnings: [scene.warnings, renderer.warnings].concat(),
+    })
+}

@@ -1,0 +1,65 @@
+//! How much work a scene is, reckoned before any is done.
+
+use super::{Scene, Water};
+use crate::diag::Result;
+use crate::limits;
+use crate::math::square;
+use crate::wave::surface::footprint;
+
+/// Asking one lasting source for its touches costs about as much as stepping this many cells.
+const ASKING: f64 = 200.0;
+
+pub struct Cost {
+    pub cells: f64,
+    /// With the run-up of a loop.
+    pub cell_steps: f64,
+    pub impacts: f64,
+    pub impact_cells: f64,
+}
+
+impl Cost {
+    pub fn of(scene: &Scene) -> Self {
+        let (timeline, sources) = (scene.timeline, &scene.sources);
+        let (grid, rate, run_up) = match &scene.water {
+            Water::Capillary(water) => (water.view.grid, water.physics.rate, water.physics.run_up),
+            Water::Classic(pond) => (scene.size, timeline.fps.rate(), if timeline.looping { pond.run_up() } else { 0 }),
+        };
+        let (cells, ticks) = (grid.extent().x * grid.extent().y, timeline.length() * rate);
+        let covered = |radius: f64| match &scene.water {
+            Water::Capillary(water) => footprint(radius, &water.physics).1.min(cells),
+            Water::Classic(_) => square(2.0 * radius * scene.size.shorter() as f64 + 1.0).min(cells),
+        };
+        let end = if timeline.looping { f64::INFINITY } else { timeline.length() };
+        let touches = (sources.drops.iter().map(|drop| (1.0, drop.touch.radius)))
+            .chain(sources.taps.iter().map(|tap| (tap.count as f64, tap.radius)))
+            .chain(sources.rains.iter().map(|rain| (rain.fallen(end, timeline.period()), rain.radius)))
+            .chain(sources.strokes.iter().map(|stroke| (stroke.touches(rate), stroke.radius)))
+            .chain(sources.oscillators.iter().map(|oscillator| (ticks, oscillator.radius)));
+        let laps = 1.0 + run_up as f64 / ticks;
+        let (impacts, impact_cells) = touches.fold((0.0, 0.0), |(all, area), (count, radius)| {
+            (all + count * laps, area + count * laps * covered(radius))
+        });
+        let lasting = sources.taps.len() + sources.rains.len() + sources.strokes.len();
+        // Each wind is drawn once a frame, for about the cost of eight steps, from its own tables.
+        let winds = sources.winds.len() as f64;
+        Self {
+            cells: cells + winds * 108.0 * grid.width as f64,
+            cell_steps: (cells + ASKING * lasting as f64) * ticks * laps + cells * winds * 8.0 * timeline.frames as f64,
+            impacts,
+            impact_cells,
+        }
+    }
+
+    pub fn check(&self, classic: bool) -> Result<()> {
+        if !classic {
+            limits::CELLS.check(self.cells, "lower water.detail, or use a frame that is less long and thin")?;
+        }
+        let hint = match classic {
+            true => "use a smaller size, fewer frames or, in a loop, a lower water.damping",
+            false => "lower water.detail, water.speed or the duration or, in a loop, water.half_life",
+        };
+        limits::CELL_STEPS.check(self.cell_steps, hint)?;
+        limits::IMPACTS.check(self.impacts, "lower the rate of the rain, or shorten the scene")?;
+        limits::IMPACT_CELLS.check(self.impact_cells, "use fewer drops, or a smaller radius")
+    }
+}

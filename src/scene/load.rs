@@ -1,0 +1,207 @@
+//! Reading a whole scene, in the order in which its parts depend on each other.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::background::{self, Paint};
+use super::cost::Cost;
+use super::grammar::{Form, LONGEST, SECTIONS, TOP};
+use super::reader::{Report, Table};
+use super::sources::Script;
+use super::tree::{self, Node};
+use super::{Override, Scene, Water, starter, water};
+use crate::diag::{Diagnostic, Result, Source};
+use crate::math::{Fps, Size, Timeline};
+use crate::sources::Sources;
+use crate::{limits, raster};
+
+const FULL_HD: Size = Size::new(1920, 1080);
+const DURATION: f64 = 8.0;
+
+/// What changes a scene as it is loaded.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// Applied in order.
+    pub overrides: Vec<Override>,
+    /// For a GIF: a scene that gives no size gets at most 540p, in place of 1080p.
+    pub small: bool,
+}
+
+impl Scene {
+    /// Reads a TOML scene, or makes the scene that a picture stands for: a loop of light rain on it.
+    pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        let path = path.as_ref();
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        if !raster::is_picture(path) {
+            let mut scene = Self::read(&name, &tree::read(path)?, options)?;
+            scene.inputs.push(path.to_owned());
+            return Ok(scene);
+        }
+        let mut options = options.clone();
+        options.overrides.insert(0, Override::file("millpond", "background.image", path));
+        let mut scene = Self::read(&name, &starter_source(path), &options)?;
+        scene.inputs.push(path.to_owned());
+        if matches!(&scene.water, Water::Capillary(water) if water.view.horizon.is_none() && water.mask.is_none()) {
+            scene.notes.push(
+                "the whole picture ripples; for a lake, give the height of its far shore, like --horizon 0.5".into(),
+            );
+        }
+        Ok(scene)
+    }
+
+    /// Reads a scene from TOML text. Its paths are relative to the working directory.
+    pub fn parse(name: &str, toml: &str, options: &Options) -> Result<Self> {
+        Self::read(name, &Arc::new(Source { name: name.into(), text: toml.into(), folder: Some("".into()) }), options)
+    }
+
+    /// The files that the scene at `path` names, as far as it can be read. They need not exist.
+    pub(crate) fn files(path: &Path, options: &Options) -> Vec<PathBuf> {
+        let source = if raster::is_picture(path) { Ok(starter_source(path)) } else { tree::read(path) };
+        let Ok(mut root) = source.and_then(|source| tree::parse(&source)) else { return Vec::new() };
+        options.overrides.iter().for_each(|change| _ = change.apply(&mut root));
+        named_files(&root)
+    }
+
+    fn read(name: &str, source: &Arc<Source>, options: &Options) -> Result<Self> {
+        let (mut root, report) = (tree::parse(source)?, Report::default());
+        // Pixels and times keep the meaning that the file gives them, whatever is rendered.
+        let own_size = root.get("size").and_then(|node| node.size().ok());
+        let own_duration = root.get("duration").and_then(|node| node.time(0.0, LONGEST).ok());
+        for change in &options.overrides {
+            report.keep(change.apply(&mut root));
+        }
+        let top = Table::open(&TOP, Some(&root), &report);
+        let (timeline, duration) = timeline(&top);
+
+        let table = top.one("background");
+        let paint = background::paint(&table);
+        let usual = |most| usual_size(&paint.0, most);
+        let (full, default) = (usual(FULL_HD), usual(if options.small { FULL_HD.scaled(0.5) } else { FULL_HD }));
+        let size = size(&top).unwrap_or(default);
+        let (background, mut ruler) = background::place(&table, paint, size, own_size, full);
+        if table.get("image").is_some() && !matches!(background.paint, Paint::Fitted(_) | Paint::Tiled(..)) {
+            // The picture could not be read, so no place in pixels is known to be outside it.
+            ruler.pixels = Size::new(1 << 30, 1 << 30);
+        }
+
+        let water_table = top.one("water");
+        let water = water::read(&top, &water_table, &background.paint, &ruler, timeline);
+        let light = water::light(&top.one("light"), timeline.period());
+        let seed = top.whole("seed").map_or(0, |seed| seed as u64);
+        let written = duration.max(own_duration.unwrap_or(DURATION)).max(timeline.length());
+        let (sources, marks, notes) = (Sources::default(), Vec::new(), Vec::new());
+        let mut script = Script { ruler: &ruler, water: &water, timeline, written, seed, sources, marks, notes };
+        script.read(&top);
+        let Script { sources, marks, notes, .. } = script;
+
+        let inputs = named_files(&root);
+        let name = name.to_owned();
+        let mut scene = Self {
+            name,
+            size,
+            timeline,
+            seed,
+            background,
+            water,
+            light,
+            sources,
+            marks,
+            inputs,
+            notes,
+            warnings: Vec::new(),
+        };
+        scene.review(&report, &source.name);
+        if !report.has_errors() {
+            let blamed = ["detail", "speed", "half_life", "damping"].into_iter().find_map(|key| water_table.get(key));
+            let checked = Cost::of(&scene).check(matches!(scene.water, Water::Classic(_)));
+            report.keep_at(checked, blamed.or(top.get("duration")).map(|node| &node.span));
+        }
+        scene.warnings = report.finish()?;
+        Ok(scene)
+    }
+
+    /// Warns of sources that cannot be seen, and of a scene without any.
+    fn review(&self, report: &Report, file: &str) {
+        for mark in self.marks.iter().filter(|mark| !mark.places.iter().any(|place| place.in_unit_square())) {
+            let hint = "move background.focus toward it, or use a size more like the picture's";
+            report.add(
+                Diagnostic::warning(format!("{} is cropped away at {}", mark.label, self.size), hint).at(&mark.span),
+            );
+        }
+        let Sources { drops, taps, rains, strokes, oscillators, winds } = &self.sources;
+        let moves = drops.iter().any(|drop| drop.touch.strength != 0.0)
+            || rains.iter().any(|rain| rain.rate.peak() * rain.strength.peak() > 0.0)
+            || (taps.iter().map(|tap| &tap.strength))
+                .chain(strokes.iter().map(|stroke| &stroke.strength))
+                .chain(oscillators.iter().map(|oscillator| &oscillator.strength))
+                .chain(winds.iter().map(|wind| &wind.strength))
+                .any(|strength| strength.peak() > 0.0);
+        if !moves {
+            report.add(Diagnostic::warning(
+                format!("nothing moves in {file}"),
+                "add a source, such as a line that says [[rain]]",
+            ));
+        }
+    }
+}
+
+fn starter_source(picture: &Path) -> Arc<Source> {
+    Arc::new(Source {
+        name: format!("the scene for {}", picture.display()),
+        text: starter::PLAIN.into(),
+        folder: Some("".into()),
+    })
+}
+
+/// The value of every key that takes a file.
+fn named_files(root: &Node) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for (section, node) in SECTIONS.iter().filter_map(|section| Some((section, root.get(section.name)?))) {
+        for table in node.list(0, "", "").unwrap_or(std::slice::from_ref(node)) {
+            let keys = section.keys.iter().filter(|key| matches!(key.form, Form::File));
+            files.extend(keys.filter_map(|key| table.get(key.name)?.path().ok()));
+        }
+    }
+    files
+}
+
+fn size(top: &Table) -> Option<Size> {
+    let size = top.read("size", Node::size)?;
+    let hint = "use a smaller size";
+    let checked = limits::FRAME_SIDE
+        .check(size.longer() as f64, hint)
+        .and_then(|()| limits::FRAME_PIXELS.check(size.area() as f64, hint));
+    top.report.keep_at(checked, top.span("size")).map(|()| size)
+}
+
+/// The shape of a fitted picture, in even numbers, within `most` either way up and never enlarged.
+fn usual_size(paint: &Paint, most: Size) -> Size {
+    let Paint::Fitted(file) = paint else { return most };
+    let picture = file.size;
+    let scale =
+        (most.longer() as f64 / picture.longer() as f64).min(most.shorter() as f64 / picture.shorter() as f64).min(1.0);
+    let even = |side: usize| (2 * (side as f64 * scale / 2.0).round() as usize).min(side & !1).max(2);
+    Size::new(even(picture.width), even(picture.height))
+}
+
+/// The timeline, and the duration that was asked for: endless if that is wrong, so that no
+/// source is blamed for it.
+fn timeline(top: &Table) -> (Timeline, f64) {
+    let fps = top.read("fps", Node::rate).unwrap_or(Fps::new(30, 1));
+    let looping = top.read("loop", Node::flag).unwrap_or(false);
+    let duration = if top.get("duration").is_some() { top.number("duration") } else { Some(DURATION) };
+    let frames = duration.and_then(|duration| {
+        let frames = (duration * fps.rate()).round();
+        if frames < 1.0 {
+            let hint = format!("use a duration of at least {:.3} s", fps.time(1));
+            top.note("duration", Diagnostic::error(format!("{duration} s at {fps} fps is less than one frame"), hint));
+            return None;
+        }
+        top.report.keep_at(limits::FRAMES.check(frames, "shorten the duration, or lower fps"), top.span("duration"))?;
+        Some((frames as usize, duration))
+    });
+    match frames {
+        Some((frames, duration)) => (Timeline { fps, frames, looping }, duration),
+        None => (Timeline { fps, frames: 1, looping: false }, f64::INFINITY),
+    }
+}

@@ -1,0 +1,99 @@
+//! Scenes: from TOML and overrides to a checked [`Scene`] in final units, which holds no pixels.
+
+mod background;
+mod cost;
+pub mod grammar;
+mod load;
+mod overrides;
+mod places;
+mod reader;
+mod sources;
+pub mod starter;
+mod tree;
+mod values;
+mod water;
+
+use std::path::PathBuf;
+
+pub use background::{Background, Paint};
+pub use load::Options;
+pub use overrides::Override;
+pub use values::parse_bytes;
+pub use water::{Capillary, Water};
+
+use crate::diag::{Diagnostic, Span};
+use crate::math::{Point, Rect, Size, Timeline};
+use crate::optics::light::Light;
+use crate::sources::Sources;
+
+/// A scene that has been read and checked.
+#[derive(Debug, Clone)]
+pub struct Scene {
+    pub(crate) name: String,
+    pub(crate) size: Size,
+    pub(crate) timeline: Timeline,
+    pub(crate) seed: u64,
+    pub(crate) background: Background,
+    pub(crate) water: Water,
+    pub(crate) light: Light,
+    pub(crate) sources: Sources,
+    pub(crate) marks: Vec<Mark>,
+    /// Every file that it was made from or names.
+    pub(crate) inputs: Vec<PathBuf>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+impl Scene {
+    /// The size of its frames.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// How many frames it has, and how fast they play.
+    pub fn timeline(&self) -> Timeline {
+        self.timeline
+    }
+
+    /// What is allowed in it but probably not meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The same scene on a frame of nearly the same shape.
+    pub(crate) fn resized(&self, size: Size) -> Self {
+        let mut scene = Self { size, ..self.clone() };
+        if let Paint::Tiled(_, scale) = &mut scene.background.paint {
+            *scale *= size.shorter() as f64 / self.size.shorter() as f64;
+        }
+        scene
+    }
+
+    /// Its background and shores, on a frame that shows the whole picture. It cannot be animated.
+    pub(crate) fn uncropped(&self, size: Size) -> Self {
+        let mut scene = self.resized(size);
+        let placement = std::mem::replace(&mut scene.background.placement, Rect::UNIT);
+        if let Water::Capillary(water) = &mut scene.water {
+            water.view.horizon = water.view.horizon.map(|y| placement.fraction(Point::new(0.0, y)).y);
+        }
+        scene
+    }
+}
+
+/// A picture that a scene names. Its header has been read.
+#[derive(Debug, Clone)]
+pub struct PictureFile {
+    pub path: PathBuf,
+    pub size: Size,
+    pub span: Span,
+}
+
+/// Where a placed source acts, for guides and for warnings.
+#[derive(Debug, Clone)]
+pub struct Mark {
+    /// Such as `drop.0`.
+    pub label: String,
+    /// One place or a path, in fractions of the frame.
+    pub places: Vec<Point>,
+    pub span: Span,
+}

@@ -1,0 +1,109 @@
+//! Changes to a scene from the command line, made to its tree before anything is checked.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::grammar;
+use super::tree::{self, Entry, Node, Value};
+use crate::diag::{Diagnostic, Error, Result, Source, Span};
+
+/// A new value for one key of a scene.
+#[derive(Debug, Clone)]
+pub struct Override {
+    key: String,
+    key_span: Span,
+    node: Node,
+}
+
+fn typed(text: String) -> Arc<Source> {
+    Arc::new(Source { name: "command line".into(), text, folder: None })
+}
+
+impl Override {
+    /// From `water.half_life=2` or `rain.0.rate=20`. The value is TOML, or else plain text.
+    pub fn parse(assignment: &str) -> Result<Self> {
+        const FLAG: &str = "--set ";
+        let source = typed(format!("{FLAG}{}", assignment.trim()));
+        let key = source.text[FLAG.len()..].split('=').next().unwrap_or_default();
+        let key_span = Span { source: source.clone(), range: FLAG.len()..FLAG.len() + key.len() };
+        let Some(value) = source.text.get(key_span.range.end + 1..) else {
+            return Err(
+                Error::new("--set needs a key and a value", "write it like --set water.half_life=2").at(&key_span)
+            );
+        };
+        let node = tree::parse_value(&source, source.text.len() - value.trim_start().len());
+        Ok(Self { key: key.trim().to_owned(), key_span, node })
+    }
+
+    /// For a `flag` such as `--size` that is short for `--set key=value`.
+    pub fn flag(flag: &str, key: &str, value: &str) -> Self {
+        let source = typed(format!("{flag} {value}"));
+        let node = tree::parse_value(&source, flag.len() + 1);
+        Self { key: key.to_owned(), key_span: Span { source, range: 0..flag.len() }, node }
+    }
+
+    /// Like [`Override::flag`], for a file, whose name is never read as TOML.
+    pub fn file(flag: &str, key: &str, path: &Path) -> Self {
+        let mut change = Self::flag(flag, key, &path.display().to_string());
+        change.node.value = Value::Path(path.to_owned());
+        change
+    }
+
+    pub(super) fn apply(&self, root: &mut Node) -> std::result::Result<(), Diagnostic> {
+        let mut parts: Vec<&str> = self.key.split('.').collect();
+        let repeated = grammar::section(parts[0]).is_some_and(|section| section.repeated);
+        if repeated && parts.len() > 1 && parts[1].parse::<usize>().is_err() {
+            if matches!(root.get(parts[0]), Some(Node { value: Value::List(all), .. }) if all.len() > 1) {
+                let hint = format!("say which, counting from 0: {}.0.{}", parts[0], parts[1]);
+                return Err(self.fault(format!("the scene has more than one [[{}]]", parts[0]), hint));
+            }
+            parts.insert(1, "0");
+        }
+        let mut node = root;
+        for (depth, part) in parts.iter().enumerate() {
+            if repeated && depth == 1 && matches!(node.value, Value::Table(_)) {
+                // A lone [rain] stands for one [[rain]].
+                node.value = Value::List(vec![node.clone()]);
+            }
+            if let (["background", paint], 1, Value::Table(entries)) = (&parts[..], depth, &mut node.value)
+                && let Some(gone) = grammar::replaced_by(paint)
+            {
+                entries.retain(|entry| !gone.contains(&entry.key.as_str()));
+            }
+            let empty = match parts.get(depth + 1).map(|next| next.parse::<usize>()) {
+                Some(Ok(_)) => Value::List(Vec::new()),
+                _ => Value::Table(Vec::new()),
+            };
+            node = self.child(node, part, Node { value: empty, span: self.key_span.clone() })?;
+        }
+        *node = self.node.clone();
+        Ok(())
+    }
+
+    /// The child `part` of `node`, which becomes `empty` if it is not there yet.
+    fn child<'a>(&self, node: &'a mut Node, part: &str, empty: Node) -> std::result::Result<&'a mut Node, Diagnostic> {
+        match &mut node.value {
+            Value::Table(entries) => {
+                let at = entries.iter().position(|entry| entry.key == part).unwrap_or_else(|| {
+                    entries.push(Entry { key: part.to_owned(), span: self.key_span.clone(), node: empty });
+                    entries.len() - 1
+                });
+                Ok(&mut entries[at].node)
+            }
+            Value::List(items) => {
+                let Some(index) = part.parse().ok().filter(|index: &usize| *index <= items.len()) else {
+                    let hint = format!("items count from 0, and {} adds a new one", items.len());
+                    return Err(self.fault(format!("there is no item `{part}` in this list"), hint));
+                };
+                items.extend((index == items.len()).then_some(empty));
+                Ok(&mut items[index])
+            }
+            _ => Err(self
+                .fault(format!("`{part}` cannot be set inside a plain value"), "set the whole value instead".into())),
+        }
+    }
+
+    fn fault(&self, message: String, hint: String) -> Diagnostic {
+        Diagnostic::error(message, hint).at(&self.key_span)
+    }
+}

@@ -1,0 +1,41 @@
+//! The scenes that `millpond new` writes.
+
+use crate::diag::{Error, Result};
+
+/// A commented loop of light rain. With a picture, it is what that picture stands for as a scene.
+pub const PLAIN: &str = include_str!("starter.toml");
+
+macro_rules! examples {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../scenes/", $name, ".toml")))),*] };
+}
+
+/// The name and the text of each scene in `scenes/`.
+pub const EXAMPLES: &[(&str, &str)] =
+    examples!("rain", "drop", "stroke", "shower", "classic", "lake", "island", "wind", "interference");
+
+/// One of these scenes, with the picture at `path` in place of its background.
+pub fn with_picture(scene: &str, path: &str) -> String {
+    let mut in_background = false;
+    let line = |line: &str| {
+        in_background = if line.starts_with('[') { line == "[background]" } else { in_background };
+        match line.split_once(" = ") {
+            Some(("pattern" | "color" | "gradient", _)) if in_background => {
+                format!("image = {}\n", toml::Value::from(path))
+            }
+            Some(("angle", _)) if in_background => String::new(),
+            _ => format!("{line}\n"),
+        }
+    };
+    scene.lines().map(line).collect()
+}
+
+pub fn names() -> String {
+    EXAMPLES.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ")
+}
+
+pub fn example(name: &str) -> Result<&'static str> {
+    let found = EXAMPLES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim_end_matches(".toml")));
+    let missing =
+        || Error::new(format!("there is no example called `{name}`"), format!("the examples are {}", names()));
+    found.map(|(_, text)| *text).ok_or_else(missing)
+}

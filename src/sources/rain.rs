@@ -1,0 +1,49 @@
+//! Rain. Drop `i` falls when the integral of the rate reaches `i` plus a random fraction, so the
+//! rain is irregular, yet no loop is left dry by chance and the count is what the rate says.
+
+use super::{Clock, Touch};
+use crate::math::{Interval, Keys, Point, Random};
+use crate::wave::surface::Force;
+
+#[derive(Debug, Clone)]
+pub struct Rain {
+    /// Drops a second over the whole frame.
+    pub rate: Keys<f64>,
+    /// Those of a typical drop.
+    pub radius: f64,
+    pub strength: Keys<f64>,
+    pub span: Interval,
+    /// The scene's seed and this rain's place among the rains.
+    pub stream: [u64; 2],
+}
+
+impl Rain {
+    /// The drops that are due by `time`, in a loop of `period`.
+    pub fn fallen(&self, time: f64, period: Option<f64>) -> f64 {
+        let time = time.clamp(self.span.start, self.span.end);
+        let due = |time: f64| self.rate.integral(time) - self.rate.integral(self.span.start);
+        match period {
+            Some(period) if time > period => due(period) + due(time - period) - due(0.0),
+            _ => due(time),
+        }
+    }
+
+    pub(super) fn impacts(&self, clock: &Clock, tick: i64, emit: &mut dyn FnMut(Touch)) {
+        let window = clock.window(tick);
+        let due = self.fallen(window.start, clock.length())..self.fallen(window.end, clock.length());
+        if due.is_empty() {
+            return;
+        }
+        let strength = self.strength.at(clock.wrap(tick as f64 / clock.rate));
+        for index in due.start as u64..=due.end as u64 {
+            let mut random = Random::at(&[self.stream[0], self.stream[1], index]);
+            if due.contains(&(index as f64 + random.unit())) {
+                let at = Point::new(random.unit(), random.unit());
+                // Most drops are small.
+                let size = random.unit() * random.unit().sqrt();
+                let (radius, strength) = (self.radius * (0.85 + 0.4 * size), strength * (0.45 + 1.1 * size));
+                emit(Touch { force: Force::Dent, at, radius, strength });
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Every touch of every source, tick by tick.
+
+use super::{Clock, Sources, Touch};
+use crate::math::Point;
+
+/// A drop throws up a column of water, which falls back this many seconds later at normal speed,
+/// and makes a second, smaller set of rings.
+const REBOUND_DELAY: f64 = 0.2;
+const REBOUND_RADIUS: f64 = 0.85;
+const REBOUND_STRENGTH: f64 = 0.3;
+
+pub struct Schedule {
+    sources: Sources,
+    clock: Clock,
+    /// The single drops, by tick.
+    drops: Vec<(i64, Touch)>,
+    /// Ticks from a drop to its rebound.
+    rebound: Option<i64>,
+    /// Moves a raindrop from an even place on the frame to where it falls.
+    spread: Box<dyn Fn(Point) -> Point + Sync + Send>,
+}
+
+impl Schedule {
+    /// Drops rebound on water that has a `speed`.
+    pub fn new(
+        sources: Sources,
+        clock: Clock,
+        speed: Option<f64>,
+        spread: impl Fn(Point) -> Point + Sync + Send + 'static,
+    ) -> Self {
+        let mut drops: Vec<_> = sources.drops.iter().map(|drop| (clock.tick(drop.time), drop.touch)).collect();
+        drops.sort_by_key(|(tick, _)| *tick);
+        let rebound = speed.map(|speed| (REBOUND_DELAY / speed * clock.rate).round() as i64);
+        Self { sources, clock, drops, rebound, spread: Box::new(spread) }
+    }
+
+    /// `tick` is negative in the run-up of a loop.
+    pub fn touches(&self, tick: i64, emit: &mut dyn FnMut(Touch)) {
+        self.impacts(tick, emit);
+        if let Some(delay) = self.rebound {
+            self.impacts(tick - delay, &mut |touch| {
+                emit(Touch {
+                    radius: touch.radius * REBOUND_RADIUS,
+                    strength: touch.strength * REBOUND_STRENGTH,
+                    ..touch
+                });
+            });
+        }
+        for (lap, tick) in self.clock.laps(tick).enumerate() {
+            self.sources.strokes.iter().for_each(|stroke| stroke.forces(&self.clock, tick, emit));
+            if lap == 0 {
+                let time = tick as f64 / self.clock.rate;
+                self.sources.oscillators.iter().for_each(|oscillator| emit(oscillator.force(&self.clock, time)));
+            }
+        }
+    }
+
+    /// The drops that land at `tick`.
+    pub fn impacts(&self, tick: i64, emit: &mut dyn FnMut(Touch)) {
+        for tick in self.clock.laps(tick) {
+            let due = &self.drops[self.drops.partition_point(|(due, _)| *due < tick)..];
+            due.iter().take_while(|(due, _)| *due == tick).for_each(|(_, touch)| emit(*touch));
+            self.sources.taps.iter().for_each(|tap| tap.impacts(&self.clock, tick, emit));
+            for rain in &self.sources.rains {
+                rain.impacts(&self.clock, tick, &mut |touch| emit(Touch { at: (self.spread)(touch.at), ..touch }));
+            }
+        }
+    }
+}

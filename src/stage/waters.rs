@@ -1,0 +1,112 @@
+//! What the simulation needs: the basin, the wind and the schedule of touches.
+
+use std::sync::Arc;
+
+use super::Library;
+use crate::diag::{Diagnostic, Error, Result};
+use crate::math::{Point, Random, Size, Timeline};
+use crate::optics::view::View;
+use crate::raster::shore::{self, Shore};
+use crate::scene::{Capillary, Scene, Water};
+use crate::sources::{Clock, Schedule};
+use crate::wave::basin::{Basin, Bed};
+use crate::wave::classic::Classic;
+use crate::wave::physics::Physics;
+use crate::wave::wind::Breeze;
+
+/// Keeps the winds' random streams apart from the rains'.
+const WIND_STREAM: u64 = u64::MAX;
+
+pub enum Engine {
+    Capillary { physics: Physics, view: View, basin: Arc<Basin>, breezes: Vec<Breeze> },
+    Classic(Classic, Size),
+}
+
+pub struct Waters {
+    pub engine: Engine,
+    pub schedule: Schedule,
+    pub timeline: Timeline,
+}
+
+/// The shore of a scene that has any land, which the sky above a horizon is.
+pub fn shore<'a>(scene: &'a Scene, library: &dyn Library) -> Result<Option<Shore<'a>>> {
+    let Water::Capillary(water) = &scene.water else { return Ok(None) };
+    if water.mask.is_none() && water.land.is_empty() && water.view.horizon.is_none() {
+        return Ok(None);
+    }
+    let mask = water.mask.as_ref().map(|(file, invert)| {
+        let mask = shore::read_mask(&*library.get(file)?, *invert);
+        if mask.pixels.iter().any(|&water| water > 0) {
+            return Ok(mask);
+        }
+        let hint = "white is water, and black or transparent is land; mask_invert = true swaps them";
+        Err(Error::new(format!("the mask {} has no water", file.path.display()), hint).at(&file.span))
+    });
+    Ok(Some(Shore::new(mask.transpose()?, &water.land, scene.background.placement, scene.size.shape())))
+}
+
+impl Waters {
+    pub fn new(scene: &Scene, shore: Option<&Shore>) -> Self {
+        let (sources, timeline) = (scene.sources.clone(), scene.timeline);
+        let water = match &scene.water {
+            Water::Capillary(water) => water,
+            Water::Classic(pond) => {
+                let schedule = Schedule::new(sources, Clock::of_frames(timeline), None, |at| at);
+                return Self { engine: Engine::Classic(*pond, scene.size), schedule, timeline };
+            }
+        };
+        let (physics, view) = (Physics::new(water.physics.medium, timeline), water.view);
+        let basin = Arc::new(Basin::new(view.grid, water.edges, &physics, |y| beds(water, shore, y)));
+        let breezes = (0..).zip(&sources.winds).map(|(index, wind)| {
+            Breeze::new(
+                wind.clone(),
+                Random::at(&[scene.seed, WIND_STREAM, index]),
+                &basin,
+                &physics,
+                timeline.period(),
+            )
+        });
+        let engine = Engine::Capillary { physics, view, breezes: breezes.collect(), basin };
+        let clock = Clock::of_steps(&physics, timeline);
+        let schedule = Schedule::new(sources, clock, Some(physics.medium.speed), move |at| view.spread_rain(at));
+        Self { engine, schedule, timeline }
+    }
+
+    /// Warns of sources that are on the frame but touch no water that moves.
+    pub fn review(&self, scene: &Scene) -> Vec<Diagnostic> {
+        let Engine::Capillary { view, basin, .. } = &self.engine else { return Vec::new() };
+        let stirs = |at: &Point| view.cell(*at).is_some_and(|cell| basin.holds(cell));
+        let dry = scene
+            .marks
+            .iter()
+            .filter(|mark| mark.places.iter().any(|at| at.in_unit_square()) && !mark.places.iter().any(stirs));
+        let warn = |mark: &crate::scene::Mark| {
+            let place = match (view.horizon, mark.places[0].y) {
+                (Some(horizon), y) if y < horizon => "above the horizon",
+                (Some(_), y) if y < view.far() => "too far away to be seen",
+                _ => "on land",
+            };
+            let hint = "move it onto nearer or open water; `millpond preview` shows where that is";
+            Diagnostic::warning(format!("{} is {place}, so it makes no ripple", mark.label), hint).at(&mark.span)
+        };
+        dry.take(50).map(warn).collect()
+    }
+}
+
+/// Row `y` of the grid. A cell is land if there is any within a cell of its centre, which makes the
+/// thinnest line of land two cells thick: the stencil reaches two cells, and would cross one.
+fn beds(water: &Capillary, shore: Option<&Shore>, y: usize) -> Vec<Bed> {
+    let (view, row) = (&water.view, y as f64);
+    let line = view.line_of_row(row);
+    let cells = || (0..view.grid.width).map(|x| x as f64);
+    let walls = shore.filter(|_| water.mask.is_some() || !water.land.is_empty()).map(|shore| {
+        let boxes: Vec<_> =
+            cells().map(|x| (x - 1.0 - line.left) / line.span..(x + 1.0 - line.left) / line.span).collect();
+        shore.walls(view.line_of_row(row - 1.0).y..view.line_of_row(row + 1.0).y, &boxes)
+    });
+    let bed = |x: f64| match &walls {
+        Some(walls) if walls[x as usize] => Bed::Land,
+        _ => Bed::Water { outside: view.outside(&line, x) },
+    };
+    cells().map(bed).collect()
+}

@@ -1,0 +1,122 @@
+//! The shape of the water: its edges, and where waves die or meet land.
+//!
+//! All of it is one number a cell, the `d` of the equation. It is zero on land, which holds the
+//! height at zero there and so throws waves back, and it falls smoothly outside an open edge.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::field::{Block, LANES};
+use super::physics::{BASE_DETAIL, Physics};
+use crate::math::{Point, Size, mirrored, wrapped};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Edges {
+    Open,
+    Reflect,
+    Wrap,
+}
+
+impl Edges {
+    /// The cells that lie outside the frame on each side.
+    pub fn margin(self, detail: f64) -> usize {
+        match self {
+            Self::Open => (24.0 * (detail / BASE_DETAIL).max(1.0)).ceil() as usize,
+            Self::Reflect | Self::Wrap => 6,
+        }
+    }
+
+    /// Maps an index beyond a side of some length to the one inside that it stands for.
+    pub fn fold(self) -> fn(isize, usize) -> usize {
+        if self == Self::Wrap { wrapped } else { mirrored }
+    }
+}
+
+/// One cell as the stage describes it.
+#[derive(Clone, Copy)]
+pub enum Bed {
+    Land,
+    /// Water, this many cells outside what the frame shows.
+    Water {
+        outside: f64,
+    },
+}
+
+pub struct Row {
+    /// The blocks that hold any water. The rest stay zero and cost nothing.
+    pub wet: Range<usize>,
+    /// `d` for each wet block. Equal neighbours share it, so plain water reads one cached row.
+    pub decay: Arc<[Block]>,
+}
+
+pub struct Basin {
+    pub size: Size,
+    pub edges: Edges,
+    pub margin: usize,
+    pub rows: Vec<Row>,
+}
+
+impl Basin {
+    /// `beds(y)` describes the cells of row `y`.
+    pub fn new(size: Size, edges: Edges, physics: &Physics, beds: impl Fn(usize) -> Vec<Bed> + Sync) -> Self {
+        let margin = edges.margin(physics.medium.detail);
+        // A wave loses the same share in crossing the margin, however many steps that takes.
+        let absorption =
+            16.0 * physics.group_speed(0.5 * BASE_DETAIL / physics.medium.detail.max(180.0)) / margin as f64;
+        let decay = |bed: Bed| match bed {
+            Bed::Water { outside } if outside <= 0.0 || edges != Edges::Open => physics.d as f32,
+            Bed::Water { outside } if outside < margin as f64 => {
+                let depth = outside / margin as f64;
+                (physics.d / (1.0 + absorption * depth * depth)) as f32
+            }
+            _ => 0.0,
+        };
+        let row = |y: usize| {
+            let mut blocks = vec![Block::default(); size.width.div_ceil(LANES)];
+            // The stencil needs a neighbour on both sides, so the outermost rows stay dry.
+            if y > 0 && y + 1 < size.height {
+                let cells: &mut [f32] = bytemuck::cast_slice_mut(&mut blocks);
+                cells.iter_mut().zip(beds(y)).for_each(|(cell, bed)| *cell = decay(bed));
+            }
+            let is_wet = |block: &Block| *block != Block::default();
+            let start = blocks.iter().position(is_wet).unwrap_or(0);
+            let wet = start..blocks.iter().rposition(is_wet).map_or(0, |last| last + 1);
+            Row { decay: blocks[wet.clone()].into(), wet }
+        };
+        let mut rows: Vec<Row> = (0..size.height).into_par_iter().map(row).collect();
+        for y in 1..rows.len() {
+            if rows[y].decay == rows[y - 1].decay {
+                rows[y].decay = rows[y - 1].decay.clone();
+            }
+        }
+        Self { size, edges, margin, rows }
+    }
+
+    /// The index that `index` stands for along a side of `len` cells: itself, unless it is in the
+    /// margin of a reflecting or wrapping edge.
+    pub fn inside(&self, index: isize, len: usize) -> usize {
+        self.margin + self.edges.fold()(index - self.margin as isize, len - 2 * self.margin)
+    }
+
+    /// The cells of row `y` from the first wet block on, and their `d`.
+    pub fn decay(&self, y: usize) -> (usize, &[f32]) {
+        let row = &self.rows[y];
+        (row.wet.start * LANES, bytemuck::cast_slice(&row.decay))
+    }
+
+    pub fn is_water(&self, x: usize, y: usize) -> bool {
+        let (start, decay) = self.decay(y);
+        x.checked_sub(start).and_then(|x| decay.get(x)).is_some_and(|&d| d > 0.0)
+    }
+
+    /// Whether something at `at`, in cells, would touch water. Beyond a closed edge there is none.
+    pub fn holds(&self, at: Point) -> bool {
+        let border = if self.edges == Edges::Open { 0.0 } else { self.margin as f64 - 0.5 };
+        let within = |at: f64, len: usize| (border..=len as f64 - 1.0 - border).contains(&at);
+        within(at.x, self.size.width)
+            && within(at.y, self.size.height)
+            && self.is_water(at.x.round() as usize, at.y.round() as usize)
+    }
+}

@@ -1,0 +1,46 @@
+//! A number for each cell of the grid.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::math::Size;
+
+pub const LANES: usize = 16;
+
+/// Neighbouring cells that fill one cache line.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Block(pub [f32; LANES]);
+
+/// Rows of whole blocks.
+#[derive(Clone, Default)]
+pub struct Field {
+    /// Blocks in a row.
+    pub stride: usize,
+    pub blocks: Vec<Block>,
+}
+
+impl Field {
+    /// Makes room for `size` cells. New cells are zero; cells that were there keep their values.
+    pub fn resize(&mut self, size: Size) {
+        self.stride = size.width.div_ceil(LANES);
+        self.blocks.resize(self.stride * size.height, Block::default());
+    }
+
+    pub fn new(size: Size) -> Self {
+        let mut field = Self::default();
+        field.resize(size);
+        field
+    }
+
+    pub fn row(&self, y: usize) -> &[Block] {
+        &self.blocks[y * self.stride..][..self.stride]
+    }
+
+    pub fn cells(&self, y: usize) -> &[f32] {
+        bytemuck::cast_slice(self.row(y))
+    }
+
+    pub fn cells_mut(&mut self, y: usize) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self.blocks[y * self.stride..][..self.stride])
+    }
+}

@@ -1,0 +1,10 @@
+//! The water: the capillary surface, the wind on it, and the classic integer pond.
+
+pub mod basin;
+pub mod classic;
+pub mod field;
+pub mod physics;
+mod stamp;
+mod step;
+pub mod surface;
+pub mod wind;
