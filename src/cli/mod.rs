@@ -23,7 +23,7 @@ Examples:
 
 /// Renders scripted water ripples over a picture
 #[derive(Parser)]
-#[command(name = "millpond", version, after_help = EXAMPLES, arg_required_else_help = true)]
+#[command(name = "millpond", version, after_help = EXAMPLES, arg_required_else_help = true, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd};
 
 /// Every level that this processor has, slowest first, with the name that `MILLPOND_SIMD` takes.
 pub fn levels() -> Vec<(&'static str, Level)> {
@@ -41,3 +41,23 @@ pub fn vectorised<T>(kernel: impl FnOnce() -> T) -> T {
 /// Adding this to a float of small magnitude leaves the nearest integer in its low bits. Unlike a
 /// conversion instruction it behaves alike on every processor.
 pub const ROUND: f32 = 12_582_912.0;
+
+/// Asks for `values` to be brought into cache, on processors where that can be done safely.
+#[inline(always)]
+pub fn prefetch<S: Simd>(simd: S, values: &[u32]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = simd.level().as_sse2() {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn lines(_sse2: Sse2, values: &[u32]) {
+                use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+                for line in values.chunks_exact(16) {
+                    _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast());
+                }
+            }
+        );
+        lines(sse2, values);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (simd, values);
+}

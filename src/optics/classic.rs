@@ -1,5 +1,7 @@
 //! The classic pond's optics: whole-pixel displacement and no light.
 
+use fearless_simd::{dispatch, i16x32, prelude::*};
+
 use super::{Pass, height_pixel, normal_pixel};
 use crate::math::{simd, wrapped};
 use crate::raster::{Canvas, Pixel};
@@ -22,32 +24,41 @@ pub fn draw(background: &Canvas, heights: &[i16], divisor: i32, pass: Pass, top:
         if pass == Pass::Height || y == 0 || y + 1 == size.height || size.width < 3 {
             continue;
         }
-        let least = if pass == Pass::Color { divisor } else { 1 };
-        simd::vectorised(
-            #[inline(always)]
-            || {
-                for (x, out) in (1..).step_by(RUN).zip(out[1..size.width - 1].chunks_mut(RUN)) {
-                    let len = out.len();
-                    let (left, right) = (&row(y)[x - 1..][..len], &row(y)[x + 1..][..len]);
-                    let (up, down) = (&row(y - 1)[x..][..len], &row(y + 1)[x..][..len]);
-                    let steepest =
-                        (0..len).fold(0, |most, i| right[i].abs_diff(left[i]).max(down[i].abs_diff(up[i])).max(most));
-                    if i32::from(steepest) < least {
-                        continue;
+        let least = if pass == Pass::Color { divisor.min(i16::MAX.into()) as i16 } else { 1 };
+        let (above, level, below) = (row(y - 1), row(y), row(y + 1));
+        for x in dispatch!(simd::level(), simd => steep_runs(simd, [above, level, below], least)) {
+            for x in x..(x + RUN).min(size.width - 1) {
+                let (across, down) =
+                    (i32::from(level[x + 1]) - i32::from(level[x - 1]), i32::from(below[x]) - i32::from(above[x]));
+                out[x] = match pass {
+                    Pass::Color => {
+                        background.at(moved(x, across / divisor, size.width), moved(y, down / divisor, size.height))
                     }
-                    for (i, out) in out.iter_mut().enumerate() {
-                        let across = i32::from(right[i]) - i32::from(left[i]);
-                        let below = i32::from(down[i]) - i32::from(up[i]);
-                        *out = match pass {
-                            Pass::Color => background
-                                .at(moved(x + i, across / divisor, size.width), moved(y, below / divisor, size.height)),
-                            _ => normal_pixel(across as f32 / NORMAL_SCALE, below as f32 / NORMAL_SCALE),
-                        };
-                    }
-                }
-            },
-        );
+                    _ => normal_pixel(across as f32 / NORMAL_SCALE, down as f32 / NORMAL_SCALE),
+                };
+            }
+        }
     }
+}
+
+/// The first pixel of each run that may hold a difference of `least` or more.
+#[inline(always)]
+fn steep_runs<S: Simd>(simd: S, [above, level, below]: [&[i16]; 3], least: i16) -> Vec<usize> {
+    let mut runs = Vec::new();
+    for x in (1..level.len() - 1).step_by(RUN) {
+        // The short run at the end of a row is not worth a test.
+        if x + RUN < level.len() {
+            let across = i16x32::from_slice(simd, &level[x + 1..][..RUN])
+                .saturating_sub(i16x32::from_slice(simd, &level[x - 1..][..RUN]));
+            let down = i16x32::from_slice(simd, &below[x..][..RUN])
+                .saturating_sub(i16x32::from_slice(simd, &above[x..][..RUN]));
+            if across.saturating_abs().max(down.saturating_abs()).simd_lt(least).all_true() {
+                continue;
+            }
+        }
+        runs.push(x);
+    }
+    runs
 }
 
 #[inline(always)]

@@ -14,6 +14,9 @@ use crate::raster::{Canvas, Colour, Pixel};
 use crate::wave::basin::Basin;
 use crate::wave::field::Field;
 
+/// The knees of `slopes`. A mirror shows gentler waves than a window does.
+const WINDOW_KNEE: f32 = 0.03;
+const MIRROR_KNEE: f32 = 0.02;
 /// The normal pass shows the softened slope, times this.
 const NORMAL_SLOPE: f32 = 0.6;
 
@@ -40,9 +43,9 @@ pub struct Scratch {
 #[derive(Default)]
 struct Chunk {
     ripple: Ripple,
-    sampler: Sampler,
+    /// For red, green and blue. Without a fringe, green's serves all three.
+    samplers: [Sampler; 3],
     pixels: Lanes<Pixel>,
-    tinted: Lanes<Pixel>,
 }
 
 impl Lens {
@@ -74,7 +77,15 @@ impl Lens {
     ) {
         let frame = self.underlay.still.size;
         let lighting = self.light.at(time, &self.view, frame, self.detail, self.sky);
-        let quantity = Quantity { heights, basin, detail: self.detail, plain: pass == Pass::Height };
+        let knee = if self.view.horizon.is_some() { MIRROR_KNEE } else { WINDOW_KNEE };
+        let quantity = Quantity {
+            heights,
+            basin,
+            detail: self.detail,
+            knee,
+            shading: lighting.shading,
+            plain: pass == Pass::Height,
+        };
         scratch.slopes.reset(self.view.grid, &self.readings[top..][..out.len() / frame.width]);
         for (y, out) in (top..).zip(out.chunks_mut(frame.width)) {
             match (&self.lines[y], &self.readings[y]) {
@@ -114,7 +125,7 @@ impl Row<'_> {
     #[inline(always)]
     fn draw<S: Simd>(&self, simd: S, quantity: Quantity, reading: &Reading, scratch: &mut Scratch, out: &mut [Pixel]) {
         let Self { underlay, pass, y, .. } = *self;
-        let (cells, chunk) = (scratch.slopes.read(quantity, reading), &mut *scratch.chunk);
+        let (cells, chunk) = (scratch.slopes.read(simd, quantity, reading), &mut *scratch.chunk);
         for (x, out) in (0..).step_by(CHUNK).zip(out.chunks_mut(CHUNK)) {
             let (cover, len) = (underlay.cover(x, y), out.len());
             if cover == Cover::Land || spread::is_flat(cells, reading, x, len) {
@@ -126,37 +137,56 @@ impl Row<'_> {
                 self.data(&chunk.ripple, x, out);
                 continue;
             }
-            self.colour(simd, x, len, chunk);
+            let direct = cover == Cover::Water && len == CHUNK;
+            let target = if direct { &mut *out } else { &mut chunk.pixels.0[..len.next_multiple_of(S::u32s::LEN)] };
+            match underlay.opaque {
+                true => self.colour::<S, true>(simd, x, &chunk.ripple, &mut chunk.samplers, target),
+                false => self.colour::<S, false>(simd, x, &chunk.ripple, &mut chunk.samplers, target),
+            }
             match cover {
                 Cover::Both => underlay.blend_shore(x, y, &chunk.pixels.0, out),
+                _ if direct => {}
                 _ => out.copy_from_slice(&chunk.pixels.0[..len]),
             }
         }
     }
 
+    /// `out` is a whole number of vectors.
     #[inline(always)]
-    fn colour<S: Simd>(&self, simd: S, x: usize, len: usize, chunk: &mut Chunk) {
-        let Chunk { ripple, sampler, pixels, tinted } = chunk;
-        let spread = self.lighting.dispersion;
-        let lookups = [(1.0, 0), (1.0 - spread, 0x0000_00ff), (1.0 + spread, 0x00ff_0000)];
-        for &(bend, channel) in &lookups[..if spread == 0.0 { 1 } else { 3 }] {
-            let target = if channel == 0 { &mut *pixels } else { &mut *tinted };
-            sampler.run(
+    fn colour<S: Simd, const OPAQUE: bool>(
+        &self,
+        simd: S,
+        x: usize,
+        ripple: &Ripple,
+        samplers: &mut [Sampler; 3],
+        out: &mut [Pixel],
+    ) {
+        let Self { underlay, lighting, shift, y, .. } = *self;
+        // Lookups reach into rows below too sparsely for the processor to see them coming.
+        let ahead = underlay.index(x, y + shift[1].abs() as usize / 2 + 3);
+        simd::prefetch(simd, underlay.padded.pixels.get(ahead..ahead + CHUNK).unwrap_or_default());
+        let fringe = lighting.dispersion > 0.0;
+        for channel in if fringe { 0..3 } else { 1..2 } {
+            let bend = 1.0 + lighting.dispersion * (channel as f32 - 1.0);
+            samplers[channel].locate(
                 simd,
-                self.underlay,
+                underlay,
                 ripple,
-                [self.shift[0] * bend, self.shift[1] * bend],
-                (x, self.y, len),
-                target,
+                [shift[0] * bend, shift[1] * bend],
+                underlay.index(x, y),
+                out.len(),
             );
-            if channel != 0 {
-                for (pixel, &tint) in pixels.0.iter_mut().zip(&tinted.0) {
-                    let taken = if tint >> 24 == 0 { 0 } else { channel };
-                    *pixel = *pixel & !taken | tint & taken;
+        }
+        for (at, out) in (0..CHUNK).step_by(S::u32s::LEN).zip(out.chunks_exact_mut(S::u32s::LEN)) {
+            let mut sampled = samplers[1].sample::<S, OPAQUE>(simd, underlay, at);
+            if fringe {
+                for channel in [0, 2] {
+                    let own = samplers[channel].sample::<S, OPAQUE>(simd, underlay, at);
+                    sampled.colour[channel] = own.alpha.simd_eq(0).select(sampled.colour[channel], own.colour[channel]);
                 }
             }
+            lighting.apply::<S, OPAQUE>(simd, ripple, at, sampled).store_slice(out);
         }
-        self.lighting.apply(simd, ripple, len, pixels);
     }
 
     /// The height or the normal pass.

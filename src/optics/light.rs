@@ -3,19 +3,20 @@
 //! With `g` the softened slope, `c` the softened curvature and `s` the slope that faces the sky:
 //!
 //! ```text
-//! colour = underlay * (1 + caustics * c + tilt . g) * (1 - m) + sky * m + glint * lobe(g)
-//! m = mirror * max(s, 0)^2
+//! colour = underlay * (1 + shade + gather * shade^2) * (1 - m) + sky * m + glint * lobe(g)
+//! shade = caustics * c + tilt . g
+//! m = mirror * max(s, 0) * (s + sheen)
 //! ```
 //!
 //! Every term vanishes on flat water, which therefore keeps the underlay's pixels exactly.
 
 use fearless_simd::prelude::*;
 
+use super::sample::Sampled;
 use super::spread::Ripple;
 use super::view::{Line, View};
-use super::{CHUNK, Lanes};
 use crate::math::simd::ROUND;
-use crate::math::{Keys, Point, Size};
+use crate::math::{Keys, Point, Size, square};
 use crate::raster::{Colour, Pixel};
 
 /// What a scene says of its light. 1 is the tuned amount of each, and 0 is none.
@@ -39,7 +40,7 @@ pub const DAYLIGHT: Colour = Colour::hex(0xe4f3ff);
 /// frame's shorter side.
 const WINDOW_SHIFT: f64 = 0.009;
 /// In perspective it is a mirror: the shift, across and down, at the near edge.
-const MIRROR_SHIFT: Point = Point::new(-0.008, -0.04);
+const MIRROR_SHIFT: Point = Point::new(-0.012, -0.048);
 /// Red is bent less and blue more than green, by this share, at a fringe of 1.
 const DISPERSION: f64 = 0.16;
 
@@ -47,7 +48,7 @@ const DISPERSION: f64 = 0.16;
 fn shift(view: &View, frame: Size, rho: f64) -> Point {
     let shift = match view.horizon {
         None => Point::new(WINDOW_SHIFT, WINDOW_SHIFT),
-        Some(_) => MIRROR_SHIFT.over(Point::new(rho, rho * rho.sqrt())),
+        Some(_) => MIRROR_SHIFT.over(Point::new(rho, rho * rho.sqrt().sqrt())),
     };
     shift * frame.shorter() as f64
 }
@@ -68,7 +69,7 @@ impl Light {
         let (caustics, tilt, facing, mirror, glint, centre) = match view.horizon {
             // A slope faces the light when the water falls toward it.
             None => {
-                (0.36 * caustics, toward * (-0.1 * mirror), toward * -1.0, 0.5 * mirror, 0.85 * glint, toward * -0.72)
+                (0.36 * caustics, toward * (-0.1 * mirror), toward * -1.0, 0.46 * mirror, 0.85 * glint, toward * -0.72)
             }
             // Slopes that lean away are seen at a grazing angle and mirror more; those that lean
             // toward the camera mirror less, but of the open sky.
@@ -76,9 +77,9 @@ impl Light {
                 let centre = Point::new(-0.3 * toward.x, 0.72);
                 (
                     0.0,
-                    Point::new(-0.05 * toward.x, 0.36) * mirror,
+                    Point::new(-0.1 * toward.x, 0.46) * mirror,
                     Point::new(0.0, -1.0),
-                    0.5 * mirror,
+                    0.6 * mirror,
                     0.4 * glint,
                     centre,
                 )
@@ -86,17 +87,19 @@ impl Light {
         };
         let sun = if view.horizon.is_some() { sky.lit(1.0 / 255.0) } else { Colour([1.0, 0.98, 0.93, 1.0]) };
         let sky = if view.horizon.is_some() { sky.lit(0.62) } else { sky };
+        let sheen = if view.horizon.is_some() { 0.4 } else { 0.1 };
         let pair = |point: Point| [point.x as f32, point.y as f32];
         Lighting {
             refraction: self.refraction.at(time),
             dispersion: (DISPERSION * self.fringe.at(time)) as f32,
-            caustics: caustics as f32,
-            tilt: pair(tilt),
+            shading: [tilt.x as f32, tilt.y as f32, caustics as f32],
+            gather: (0.45 * caustics / square(caustics + tilt.length()).max(0.13) / 256.0) as f32,
             facing: pair(facing * mirror.sqrt()),
+            sheen: (sheen * mirror.sqrt()) as f32,
             centre: pair(centre),
-            lobe: (1.0 / (lobe * lobe)) as f32,
+            lobe: square(lobe) as f32,
             sky: sky.0,
-            sun: sun.lit(255.0 * glint).0,
+            sun: sun.lit(255.0 * glint / square(square(lobe))).0,
         }
     }
 }
@@ -105,10 +108,12 @@ impl Light {
 pub(super) struct Lighting {
     refraction: f64,
     pub dispersion: f32,
-    caustics: f32,
-    tilt: [f32; 2],
+    /// What the slope across, the slope down and the curvature each add to the shade.
+    pub shading: [f32; 3],
+    gather: f32,
     facing: [f32; 2],
-    /// The slope that throws the sun at the camera, and one over the squared radius around it.
+    sheen: f32,
+    /// The slope that throws the sun at the camera, and the squared radius around it.
     centre: [f32; 2],
     lobe: f32,
     sky: [f32; 4],
@@ -121,35 +126,42 @@ impl Lighting {
         [shift.x as f32, shift.y as f32]
     }
 
-    /// Lights the first `len` of `pixels`, and may change the rest.
+    /// Lights the vector of pixels from `at` on in a chunk.
     #[inline(always)]
-    pub fn apply<S: Simd>(&self, simd: S, ripple: &Ripple, len: usize, pixels: &mut Lanes<Pixel>) {
-        let lanes = S::f32s::LEN;
-        for at in (0..len.min(CHUNK)).step_by(lanes) {
-            let range = at..at + lanes;
-            let gx = S::f32s::from_slice(simd, &ripple.0[0].0[range.clone()]);
-            let gy = S::f32s::from_slice(simd, &ripple.0[1].0[range.clone()]);
-            let crest = S::f32s::from_slice(simd, &ripple.0[2].0[range.clone()]);
+    pub fn apply<S: Simd, const OPAQUE: bool>(
+        &self,
+        simd: S,
+        ripple: &Ripple,
+        at: usize,
+        sampled: Sampled<S>,
+    ) -> S::u32s {
+        let range = at..at + S::f32s::LEN;
+        let gx = S::f32s::from_slice(simd, &ripple.0[0].0[range.clone()]);
+        let gy = S::f32s::from_slice(simd, &ripple.0[1].0[range.clone()]);
+        let shade = S::f32s::from_slice(simd, &ripple.0[2].0[range]);
 
-            let facing = (gx * self.facing[0] + gy * self.facing[1]).max(0.0);
-            let mirror = (facing * facing).min(1.0);
-            // Light gathers into narrow bright lines and leaves broad, mild shade between them.
-            let gathered = (crest * (crest * 0.45 + 1.0)) * self.caustics;
-            let gain = (gathered + (gx * self.tilt[0] + gy * self.tilt[1]) + 1.0).max(0.0);
-            let gain = gain - gain * mirror;
-            let (off_x, off_y) = (gx - self.centre[0], gy - self.centre[1]);
-            let lobe = ((off_x * off_x + off_y * off_y) * self.lobe - 1.0).min(0.0);
-            let glint = lobe * lobe;
+        let facing = (gx * self.facing[0] + gy * self.facing[1]).max(0.0);
+        let mirror = (facing * (facing + self.sheen)).min(1.0);
+        // Light gathers into narrow bright lines and leaves broad, mild shade between them. The
+        // gain also takes the colours from 256ths to levels.
+        let gain = (shade * (shade * self.gather + 1.0 / 256.0) + 1.0 / 256.0).max(0.0);
+        let gain = gain - gain * mirror;
+        let (off_x, off_y) = (gx - self.centre[0], gy - self.centre[1]);
+        let lobe = (off_x * off_x + off_y * off_y - self.lobe).min(0.0);
 
-            let pixel = S::u32s::from_slice(simd, &pixels.0[range.clone()]);
-            let alpha = pixel & 0xff00_0000;
-            let mut lit = alpha;
-            for channel in 0..3 {
-                let value: S::f32s = (pixel >> (8 * channel as u32) & 255).cast_signed().to_float();
-                let value = value * gain + (mirror * self.sky[channel] + glint * self.sun[channel]);
-                lit |= ((value.min(255.0) + ROUND).to_bits() & 255) << (8 * channel as u32);
+        let mut light = [mirror * self.sky[0], mirror * self.sky[1], mirror * self.sky[2]];
+        if lobe.simd_lt(0.0).any_true() {
+            for (light, sun) in light.iter_mut().zip(self.sun) {
+                *light += lobe * lobe * sun;
             }
-            alpha.simd_eq(0).select(pixel, lit).store_slice(&mut pixels.0[range]);
         }
+        let mut pixel = sampled.alpha;
+        for (channel, (colour, light)) in (0..3).zip(sampled.colour.into_iter().zip(light)) {
+            let colour = colour.cast_signed().to_float::<S::f32s>();
+            let lit = (colour * gain + light).min(255.0);
+            let lit = if OPAQUE { lit } else { sampled.alpha.simd_eq(0).select(colour * (1.0 / 256.0), lit) };
+            pixel |= ((lit + ROUND).to_bits() & 255) << (8 * channel as u32);
+        }
+        pixel
     }
 }

@@ -1,11 +1,13 @@
 //! What the light needs to know of the water, for one row of pixels: the slope across, the slope
-//! down and the curvature, at each cell along that row.
+//! down and the shade that they and the curvature give, at each cell along that row.
 //!
 //! A young ring is a hundred times steeper than an old one, and both must show. So all three are
-//! divided by `sqrt(1 + e^2)`, with `e` their joint size in units of `KNEE`. Slope and curvature
+//! divided by `sqrt(1 + e^2)`, with `e` their joint size in units of a knee. Slope and curvature
 //! peak a quarter of a wave apart, so `e` is the height of the train and crests keep their shape.
 
 use std::ops::Range;
+
+use fearless_simd::prelude::*;
 
 use super::view::Line;
 use crate::math::Size;
@@ -13,8 +15,6 @@ use crate::wave::basin::Basin;
 use crate::wave::field::{Field, LANES};
 use crate::wave::physics::BASE_DETAIL;
 
-/// The slope above which waves stop looking much steeper.
-const KNEE: f32 = 0.03;
 /// Radians a cell of a typical ripple at the base detail; it puts curvature on the scale of slope.
 const TYPICAL_WAVENUMBER: f32 = 0.75;
 /// Ripples with `e` under this are exactly flat: too faint to see, they would still cost time and bytes.
@@ -82,6 +82,10 @@ pub struct Quantity<'a> {
     pub heights: &'a Field,
     pub basin: &'a Basin,
     pub detail: f64,
+    /// The slope above which waves stop looking much steeper.
+    pub knee: f32,
+    /// What each of the three adds to the shade, which takes the place of the curvature.
+    pub shading: [f32; 3],
     /// Only the height, in levels of the height pass, in place of the first quantity.
     pub plain: bool,
 }
@@ -91,28 +95,34 @@ impl Slopes {
     pub fn reset(&mut self, grid: Size, readings: &[Option<Reading>]) {
         let most = readings.iter().flatten().map(|reading| reading.down.len()).max().unwrap_or(0);
         let size = Size::new(grid.width + SLACK, 3);
-        self.kept.resize_with(most.max(self.kept.len()), || (None, Field::new(size)));
+        self.kept.resize_with(most.next_power_of_two().max(self.kept.len()), || (None, Field::new(size)));
         self.kept.iter_mut().for_each(|(row, _)| *row = None);
         self.filtered.resize(size);
         self.smoothed.resize(size);
     }
 
     #[inline(always)]
-    pub fn read(&mut self, quantity: Quantity, reading: &Reading) -> &Triple {
-        let blocks = reading.cells.start / LANES..reading.cells.end.div_ceil(LANES);
-        let slots = reading.down.len().next_power_of_two().min(self.kept.len());
-        for (tap, &weight) in reading.down.iter().enumerate() {
-            let y = reading.first_row + tap;
-            let (kept, triple) = &mut self.kept[y % slots];
-            if kept.replace(y) != Some(y) {
-                quantity.fill(y, triple);
+    pub fn read<S: Simd>(&mut self, simd: S, quantity: Quantity, reading: &Reading) -> &Triple {
+        let slots = reading.down.len().next_power_of_two();
+        let slot = |tap: usize| (reading.first_row + tap) & (slots - 1);
+        for tap in 0..reading.down.len() {
+            let (kept, triple) = &mut self.kept[slot(tap)];
+            if kept.replace(reading.first_row + tap) != Some(reading.first_row + tap) {
+                quantity.fill(reading.first_row + tap, triple);
             }
-            for (out, row) in self.filtered.blocks.chunks_mut(triple.stride).zip(triple.blocks.chunks(triple.stride)) {
-                for (out, block) in out[blocks.clone()].iter_mut().zip(&row[blocks.clone()]) {
-                    let before = if tap == 0 { [0.0; LANES] } else { out.0 };
-                    for (out, (before, value)) in out.0.iter_mut().zip(before.into_iter().zip(block.0)) {
-                        *out = before + value * weight;
-                    }
+        }
+        let (first, stride) = (reading.cells.start / LANES, self.filtered.stride);
+        let len = reading.cells.end.div_ceil(LANES) - first;
+        // Three taps at a time, which is all of them unless pixels are larger than cells.
+        for tap in (0..reading.down.len()).step_by(3) {
+            let weights = [0, 1, 2].map(|i| reading.down.get(tap + i).copied().unwrap_or(0.0));
+            let rows = [0, 1, 2].map(|i| &self.kept[slot((tap + i).min(reading.down.len() - 1))].1.blocks);
+            for start in [first, stride + first, 2 * stride + first] {
+                let (a, b, c) = (&rows[0][start..][..len], &rows[1][start..][..len], &rows[2][start..][..len]);
+                for (i, out) in self.filtered.blocks[start..][..len].iter_mut().enumerate() {
+                    let sum =
+                        a[i].load(simd) * weights[0] + b[i].load(simd) * weights[1] + c[i].load(simd) * weights[2];
+                    out.0 = if tap == 0 { sum } else { sum + out.load(simd) }.into();
                 }
             }
         }
@@ -143,16 +153,16 @@ impl Quantity<'_> {
         let cells = (wet.start * LANES).max(1)..(wet.end * LANES).clamp(1, size.width - 1);
         let (stride, len) = (out.stride * LANES, cells.len());
         let (across, rest) = bytemuck::cast_slice_mut::<_, f32>(&mut out.blocks).split_at_mut(stride);
-        let (down, curve) = rest.split_at_mut(stride);
-        for row in [&mut *across, &mut *down, &mut *curve] {
+        let (down, shade) = rest.split_at_mut(stride);
+        for row in [&mut *across, &mut *down, &mut *shade] {
             row[..cells.start].fill(0.0);
             row[cells.end..].fill(0.0);
         }
         if len == 0 {
             return;
         }
-        let (across, down, curve) =
-            (&mut across[cells.start..][..len], &mut down[cells.start..][..len], &mut curve[cells.start..][..len]);
+        let (across, down, shade) =
+            (&mut across[cells.start..][..len], &mut down[cells.start..][..len], &mut shade[cells.start..][..len]);
         let at = |row: usize, right: usize| &self.heights.cells(y + row - 1)[cells.start + right - 1..][..len];
         let (nw, n, ne, w, c, e, sw, s, se) =
             (at(0, 0), at(0, 1), at(0, 2), at(1, 0), at(1, 1), at(1, 2), at(2, 0), at(2, 1), at(2, 2));
@@ -161,8 +171,9 @@ impl Quantity<'_> {
             across.iter_mut().zip(c).for_each(|(out, height)| *out = height * levels);
             return;
         }
-        let slope = 1.0 / (12.0 * KNEE);
-        let bend = (self.detail / BASE_DETAIL) as f32 / (6.0 * KNEE * TYPICAL_WAVENUMBER);
+        let [tilt_x, tilt_y, caustics] = self.shading;
+        let slope = 1.0 / (12.0 * self.knee);
+        let bend = (self.detail / BASE_DETAIL) as f32 / (6.0 * self.knee * TYPICAL_WAVENUMBER);
         for x in 0..len {
             let (rising, falling) = (se[x] - nw[x], ne[x] - sw[x]);
             let gx = ((rising + falling) + 4.0 * (e[x] - w[x])) * slope;
@@ -172,7 +183,8 @@ impl Quantity<'_> {
             let size = gx * gx + gy * gy + crest * crest;
             let size = if size > FAINT * FAINT { size } else { FAINT * FAINT };
             let scale = (size - FAINT * FAINT) / (size * (1.0 + size).sqrt());
-            (across[x], down[x], curve[x]) = (gx * scale, gy * scale, crest * scale);
+            (across[x], down[x], shade[x]) =
+                (gx * scale, gy * scale, (gx * tilt_x + gy * tilt_y + crest * caustics) * scale);
         }
     }
 }

@@ -7,7 +7,7 @@ use super::slopes::{Reading, Triple};
 use super::{CHUNK, Lanes};
 use crate::math::simd::ROUND;
 
-/// The slope across, the slope down and the curvature at each pixel of a chunk.
+/// The slope across, the slope down and the shade at each pixel of a chunk.
 #[derive(Default)]
 pub struct Ripple(pub [Lanes<f32>; 3]);
 
@@ -35,7 +35,8 @@ pub fn run<S: Simd>(simd: S, cells: &Triple, reading: &Reading, x: usize, len: u
     let lane = S::f32s::from_fn(simd, |lane| lane as f32);
     let rows = [cells.cells(0), cells.cells(1), cells.cells(2)];
     for at in (0..len.min(CHUNK)).step_by(lanes) {
-        let position = (lane + (x + at) as f32) * reading.step + reading.start;
+        // Lanes past the end repeat the last pixel, so that they read nothing stale.
+        let position = (lane + (x + at) as f32).min((x + len - 1) as f32) * reading.step + reading.start;
         let rounded = position + ROUND;
         let t = position - (rounded - ROUND);
         let (before, after) = ((t - 0.5) * (t - 0.5) * 0.5, (t + 0.5) * (t + 0.5) * 0.5);
@@ -53,8 +54,7 @@ pub fn run<S: Simd>(simd: S, cells: &Triple, reading: &Reading, x: usize, len: u
             } else {
                 let mut near = [S::f32s::splat(simd, 0.0); 3];
                 for (lane, &cell) in cell.as_slice().iter().enumerate() {
-                    // Lanes past the end of the frame may be past the end of the row.
-                    let window = &row[(first + cell as usize - 1).min(row.len() - 3)..][..3];
+                    let window = &row[first + cell as usize - 1..][..3];
                     (near[0][lane], near[1][lane], near[2][lane]) = (window[0], window[1], window[2]);
                 }
                 [left, middle, right] = near;

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::CHUNK;
 use crate::math::Size;
 use crate::raster::{Canvas, Pixel, Plane, inpaint};
+use crate::wave::field::LANES;
 
 /// A drawn shore is never exact, so this much beside it, as a share of the frame's shorter side, is
 /// painted out too, and ripples fade in over the same distance.
@@ -70,14 +71,17 @@ impl Underlay {
             Shoreline { weight, chunks }
         });
         let source = painted_out.as_ref().unwrap_or(&still);
-        let padded =
-            Canvas::from_rows(Size::new(size.width + 2 * apron.width, size.height + 2 * apron.height), |y, out| {
+        // The last vector of a row may run past the frame.
+        let padded = Canvas::from_rows(
+            Size::new(size.width + 2 * apron.width + LANES, size.height + 2 * apron.height),
+            |y, out| {
                 let row = source.row(fold(y as isize - apron.height as isize, size.height));
                 out[apron.width..][..size.width].copy_from_slice(row);
                 for x in (0..apron.width).chain(apron.width + size.width..out.len()) {
                     out[x] = row[fold(x as isize - apron.width as isize, size.width)];
                 }
-            });
+            },
+        );
         Self { opaque: still.is_opaque(), still, padded, apron, shore }
     }
 

@@ -8,15 +8,15 @@
 use crate::math::{Point, Rect, Size, smoothstep};
 
 /// The grid ends this many times as far away as the near edge. Beyond it waves are finer than a pixel.
-const FARTHEST: f64 = 4.6;
+const FARTHEST: f64 = 5.6;
 /// Cells to a unit of length at the near edge, as a share of the detail.
-const NEAR_DETAIL: f64 = 0.5;
+const NEAR_DETAIL: f64 = 0.41;
 /// The focal length that photographs are taken to have, as a share of their longer side.
 const FOCAL: f64 = 0.75;
 /// The vanishing line lies at least this much higher than the far shore, which is never infinitely far.
 const BEYOND: f64 = 1.14;
 /// The sine of the pitch where a scene gives none lies in this range.
-const SQUASH: (f64, f64) = (0.3, 0.55);
+const SQUASH: (f64, f64) = (0.38, 0.55);
 
 /// Water seen from the side. Heights are fractions of the frame's.
 #[derive(Debug, Clone, Copy)]
@@ -128,7 +128,12 @@ impl View {
             return 0.0;
         }
         let from_shore = (line.y - horizon) / (self.near - horizon);
-        smoothstep(0.0, 0.08, from_shore) * (1.0 - smoothstep(0.62 * FARTHEST, FARTHEST, line.rho))
+        smoothstep(0.0, 0.08, from_shore) * (1.0 - smoothstep(0.7 * FARTHEST, FARTHEST, line.rho))
+    }
+
+    /// The share of the frame's height that lies below the horizon.
+    pub fn share(&self) -> f64 {
+        self.near.min(1.0) - self.horizon.unwrap_or(0.0).clamp(0.0, 1.0)
     }
 
     /// The height of the farthest water that moves.
@@ -145,6 +150,6 @@ impl View {
         }
         let share = (self.near - at.y) / (self.near - horizon);
         let reach = (self.farthest.min(0.85 * FARTHEST) - 1.0) / self.recede;
-        Point::new(at.x, self.line_ahead(reach * share * (0.55 + 0.45 * share)).y)
+        Point::new(at.x, self.line_ahead(reach * share * (0.3 + 0.7 * share)).y)
     }
 }

@@ -5,7 +5,7 @@ use super::colour::Colour;
 use crate::math::{Mix, smoothstep};
 
 /// The water's own colour, which shows more the more steeply it is seen.
-const DEEP: Colour = Colour::hex(0x0b1c26);
+const DEEP: Colour = Colour::hex(0x101826);
 /// Rows are averaged over this share of their distance from the shore, as on real water.
 const SMEAR: f64 = 0.012;
 
@@ -22,7 +22,7 @@ pub fn paint(canvas: &mut Canvas, top: usize, shore: usize, water: &Plane<u8>) {
     canvas.repaint(|y, row| {
         let Some(below) = y.checked_sub(shore).map(|rows| rows as f64) else { return };
         let near = below / depth;
-        let mirror = 0.84 - 0.3 * near.sqrt() - 0.18 * (1.0 - smoothstep(0.0, 0.02, near));
+        let mirror = 0.94 - 0.36 * near - 0.2 * (1.0 - smoothstep(0.0, 0.02, near));
         let taps = [-1.0, -0.35, 0.35, 1.0].map(|side| {
             let height = (below * stretch * (1.0 + side * SMEAR)).min(above as f64 - 1.0);
             let low = height as usize;

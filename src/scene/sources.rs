@@ -13,6 +13,9 @@ const DROP_RADIUS: f64 = 0.01;
 const RAIN_RADIUS: f64 = 0.0085;
 const STROKE_RADIUS: f64 = 0.012;
 const RAIN_RATE: f64 = 7.0;
+/// In perspective the default rate puts this many drops a second below the horizon, where there is
+/// far more water to a pixel.
+const LAKE_RATE: f64 = 8.5;
 
 /// What sources are read against, and what reading them leaves behind.
 pub struct Script<'a> {
@@ -148,8 +151,12 @@ impl Script<'_> {
     }
 
     fn rain(&mut self, table: &Table, index: usize) -> Option<()> {
+        let usual = match self.water {
+            Water::Capillary(water) if water.view.horizon.is_some() => LAKE_RATE / water.view.share().max(0.3),
+            _ => RAIN_RATE,
+        };
         self.sources.rains.push(Rain {
-            rate: self.animated(table, "rate", RAIN_RATE),
+            rate: self.animated(table, "rate", usual),
             radius: table.length("radius", self.ruler).unwrap_or(RAIN_RADIUS),
             strength: self.animated(table, "strength", 1.0),
             span: self.span(table)?,

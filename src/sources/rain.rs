@@ -5,6 +5,11 @@ use super::{Clock, Touch};
 use crate::math::{Interval, Keys, Point, Random};
 use crate::wave::surface::Force;
 
+/// From one drop to the next, in frames and wrapping round: the R2 sequence, which never leaves a
+/// part of the water dry for long. Each drop then strays by up to `JITTER`, which hides the pattern.
+const STRIDE: Point = Point::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
+const JITTER: f64 = 0.4;
+
 #[derive(Debug, Clone)]
 pub struct Rain {
     /// Drops a second over the whole frame.
@@ -35,10 +40,14 @@ impl Rain {
             return;
         }
         let strength = self.strength.at(clock.wrap(tick as f64 / clock.rate));
+        let mut random = Random::at(&self.stream);
+        let origin = Point::new(random.unit(), random.unit());
         for index in due.start as u64..=due.end as u64 {
             let mut random = Random::at(&[self.stream[0], self.stream[1], index]);
             if due.contains(&(index as f64 + random.unit())) {
-                let at = Point::new(random.unit(), random.unit());
+                let jitter = Point::new(random.unit(), random.unit()) * JITTER;
+                let Point { x, y } = origin + STRIDE * index as f64 + jitter;
+                let at = Point::new(x.fract(), y.fract());
                 // Most drops are small.
                 let size = random.unit() * random.unit().sqrt();
                 let (radius, strength) = (self.radius * (0.85 + 0.4 * size), strength * (0.45 + 1.1 * size));

@@ -1,6 +1,7 @@
 //! A number for each cell of the grid.
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::{f32x16, prelude::*};
 
 use crate::math::Size;
 
@@ -10,6 +11,25 @@ pub const LANES: usize = 16;
 #[derive(Debug, Clone, Copy, PartialEq, Default, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct Block(pub [f32; LANES]);
+
+impl Block {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
+        f32x16::load_array_ref(simd, &self.0)
+    }
+}
+
+/// Loops meant for the compiler's vectoriser must run over these. Over blocks, it takes one cell
+/// from each of sixteen, with gathers, and is ten times slower.
+#[inline(always)]
+pub fn flat(blocks: &[Block]) -> &[f32] {
+    bytemuck::cast_slice(blocks)
+}
+
+#[inline(always)]
+pub fn flat_mut(blocks: &mut [Block]) -> &mut [f32] {
+    bytemuck::cast_slice_mut(blocks)
+}
 
 /// Rows of whole blocks.
 #[derive(Clone, Default)]
@@ -37,10 +57,10 @@ impl Field {
     }
 
     pub fn cells(&self, y: usize) -> &[f32] {
-        bytemuck::cast_slice(self.row(y))
+        flat(self.row(y))
     }
 
     pub fn cells_mut(&mut self, y: usize) -> &mut [f32] {
-        bytemuck::cast_slice_mut(&mut self.blocks[y * self.stride..][..self.stride])
+        flat_mut(&mut self.blocks[y * self.stride..][..self.stride])
     }
 }

@@ -114,10 +114,10 @@ impl Stepper<'_> {
             let (h, v) = (&mut h[at(i)][row.wet.clone()], &mut v[at(i)][row.wet.clone()]);
             let mut laplacian = Laplacian::new(simd, [above, here, below], row.wet.start);
             for ((h, v), d) in h.iter_mut().zip(v).zip(row.decay.iter()) {
-                let d = load(simd, d);
-                let moved = flush(d * (load(simd, v) + laplacian.next()));
+                let d = d.load(simd);
+                let moved = flush(d * (v.load(simd) + laplacian.next()));
                 v.0 = moved.into();
-                h.0 = flush(d * load(simd, h) + moved).into();
+                h.0 = flush(d * h.load(simd) + moved).into();
             }
             (above, here, below) = (here, below, above);
         }
@@ -129,7 +129,7 @@ impl Stepper<'_> {
 fn inner<S: Simd>(simd: S, terms: Terms, h: [&[Block]; 3], v: &[Block], reach: Range<usize>, w: &mut [Block]) {
     let mut laplacian = Laplacian::new(simd, h, reach.start);
     for ((w, h), v) in w[reach.clone()].iter_mut().zip(&h[1][reach.clone()]).zip(&v[reach]) {
-        w.0 = (load(simd, h) * terms.a - laplacian.next() * terms.b + load(simd, v) * terms.n).into();
+        w.0 = (h.load(simd) * terms.a - laplacian.next() * terms.b + v.load(simd) * terms.n).into();
     }
 }
 
@@ -155,22 +155,17 @@ impl<'a, S: Simd> Laplacian<'a, S> {
         let Self { rows, at, before, here } = *self;
         let after = column(here.simd, rows, at + 1);
         (self.at, self.before, self.here) = (at + 1, here, after);
-        (before.slide::<15>(here) + here.slide::<1>(after)) + (here * 4.0 - load(here.simd, &rows[1][at]) * 36.0)
+        (before.slide::<15>(here) + here.slide::<1>(after)) + (here * 4.0 - rows[1][at].load(here.simd) * 36.0)
     }
 }
 
 #[inline(always)]
 fn column<S: Simd>(simd: S, rows: [&[Block]; 3], at: usize) -> f32x16<S> {
     if at < rows[1].len() {
-        (load(simd, &rows[0][at]) + load(simd, &rows[2][at])) + load(simd, &rows[1][at]) * 4.0
+        (rows[0][at].load(simd) + rows[2][at].load(simd)) + rows[1][at].load(simd) * 4.0
     } else {
         f32x16::splat(simd, 0.0)
     }
-}
-
-#[inline(always)]
-fn load<S: Simd>(simd: S, block: &Block) -> f32x16<S> {
-    f32x16::load_array_ref(simd, &block.0)
 }
 
 #[inline(always)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::basin::{Basin, Edges};
-use super::field::{Block, Field};
+use super::field::{Block, Field, flat, flat_mut};
 use super::physics::Physics;
 use super::stamp::Stamp;
 use super::step::{self, Stepper};
@@ -100,8 +100,8 @@ impl Surface {
             simd::vectorised(
                 #[inline(always)]
                 || {
-                    for (out, (h, v)) in out[wet].iter_mut().zip(h.iter().zip(v)) {
-                        out.0 = std::array::from_fn(|i| h.0[i] - back * v.0[i]);
+                    for (out, (h, v)) in flat_mut(&mut out[wet]).iter_mut().zip(flat(h).iter().zip(flat(v))) {
+                        *out = h - back * v;
                     }
                 },
             );

@@ -5,13 +5,15 @@
 //! frame is taken. It needs no run-up, and a loop closes by snapping each wave to whole cycles.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
+use fearless_simd::{dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::basin::{Basin, Edges};
 use super::field::{Block, Field, LANES};
 use super::physics::{BASE_DETAIL, Physics};
-use crate::math::{Keys, Point, Random, simd, square};
+use crate::math::{Interval, Keys, Point, Random, Size, simd, square};
 
 /// Waves around the whole compass. The third of them that run near the wind are drawn.
 const WAVES: usize = 108;
@@ -22,13 +24,15 @@ const WAVELENGTHS: (f64, f64) = (7.0, 30.0);
 /// The slope of one wave that runs with a wind of strength 1.
 const SLOPE: f64 = 0.0026;
 
+const GROUP: usize = 4;
+
 /// What a scene says of one wind.
 #[derive(Debug, Clone)]
 pub struct Wind {
     pub strength: Keys<f64>,
     /// Where it blows to, in degrees anticlockwise from the right.
     pub angle: Keys<f64>,
-    pub span: crate::math::Interval,
+    pub span: Interval,
 }
 
 struct Wave {
@@ -64,7 +68,7 @@ impl Breeze {
                 k = Point::new(snap(k.x, inside(basin.size.width)), snap(k.y, inside(basin.size.height)));
             }
             let omega = TAU * physics.frequency(wavenumber);
-            let mut across = Field::new(crate::math::Size::new(basin.size.width, 2));
+            let mut across = Field::new(Size::new(basin.size.width + GROUP * LANES, 2));
             for x in 0..basin.size.width {
                 let (sin, cos) = libm::sincos(k.x * x as f64);
                 (across.cells_mut(0)[x], across.cells_mut(1)[x]) = (cos as f32, sin as f32);
@@ -98,16 +102,23 @@ impl Breeze {
                 .flat_map(|drawn| [drawn.0.across.row(0), drawn.0.across.row(1)].into_iter().zip(weigh(drawn)))
                 .collect();
             let wet = basin.rows[y].wet.clone();
-            simd::vectorised(
-                #[inline(always)]
-                || {
-                    for (across, weight) in terms {
-                        for (out, across) in row[wet.clone()].iter_mut().zip(&across[wet.clone()]) {
-                            (0..LANES).for_each(|i| out.0[i] += across.0[i] * weight);
-                        }
-                    }
-                },
-            );
+            dispatch!(simd::level(), simd => add(simd, &terms, wet, row));
         });
+    }
+}
+
+/// Adds each term's blocks times its weight to `row`, four blocks at a time to keep the adders busy.
+#[inline(always)]
+fn add<S: Simd>(simd: S, terms: &[(&[Block], f32)], wet: Range<usize>, row: &mut [Block]) {
+    for (at, out) in wet.clone().step_by(GROUP).zip(row[wet].chunks_mut(GROUP)) {
+        let mut sums = [f32x16::splat(simd, 0.0); GROUP];
+        for &(across, weight) in terms {
+            for (sum, block) in sums.iter_mut().zip(&across[at..at + GROUP]) {
+                *sum += block.load(simd) * weight;
+            }
+        }
+        for (out, sum) in out.iter_mut().zip(sums) {
+            out.0 = (out.load(simd) + sum).into();
+        }
     }
 }
