@@ -69,7 +69,7 @@ impl Light {
         let (caustics, tilt, facing, mirror, glint, centre) = match view.horizon {
             // A slope faces the light when the water falls toward it.
             None => {
-                (0.36 * caustics, toward * (-0.1 * mirror), toward * -1.0, 0.46 * mirror, 0.85 * glint, toward * -0.72)
+                (0.3 * caustics, toward * (-0.1 * mirror), toward * -1.0, 0.46 * mirror, 0.85 * glint, toward * -0.72)
             }
             // Slopes that lean away are seen at a grazing angle and mirror more; those that lean
             // toward the camera mirror less, but of the open sky.

@@ -8,13 +8,13 @@
 use crate::math::{Point, Rect, Size, smoothstep};
 
 /// The grid ends this many times as far away as the near edge. Beyond it waves are finer than a pixel.
-const FARTHEST: f64 = 5.6;
+const FARTHEST: f64 = 4.5;
 /// Cells to a unit of length at the near edge, as a share of the detail.
 const NEAR_DETAIL: f64 = 0.41;
 /// The focal length that photographs are taken to have, as a share of their longer side.
 const FOCAL: f64 = 0.75;
 /// The vanishing line lies at least this much higher than the far shore, which is never infinitely far.
-const BEYOND: f64 = 1.14;
+const BEYOND: f64 = 1.2;
 /// The sine of the pitch where a scene gives none lies in this range.
 const SQUASH: (f64, f64) = (0.38, 0.55);
 
@@ -128,7 +128,7 @@ impl View {
             return 0.0;
         }
         let from_shore = (line.y - horizon) / (self.near - horizon);
-        smoothstep(0.0, 0.08, from_shore) * (1.0 - smoothstep(0.7 * FARTHEST, FARTHEST, line.rho))
+        smoothstep(0.0, 0.08, from_shore) * (1.0 - smoothstep(0.72 * FARTHEST, FARTHEST, line.rho))
     }
 
     /// The share of the frame's height that lies below the horizon.

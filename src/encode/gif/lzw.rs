@@ -2,9 +2,11 @@
 
 use super::palette::CLEAR;
 
-const RESET: u16 = 256;
-const END: u16 = 257;
-const CODES: usize = 4096;
+const RESET: u32 = 256;
+const END: u32 = 257;
+const CODES: u32 = 4096;
+/// Places in the hash table. Of two strings with one place the older is forgotten, which is rare.
+const PLACES: usize = 1 << 14;
 const NARROWEST: u32 = 9;
 
 /// Bits, the lowest first.
@@ -36,119 +38,141 @@ impl Bits {
 /// so none depends on another.
 pub fn join<'a>(bands: impl IntoIterator<Item = &'a Bits>) -> Vec<u8> {
     let mut all = Bits { bytes: vec![8], ..Bits::default() };
-    all.push(RESET.into(), NARROWEST);
+    all.push(RESET, NARROWEST);
     for band in bands {
         band.bytes.as_chunks().0.iter().for_each(|&word| all.push(u32::from_le_bytes(word), 32));
         all.push(band.pending as u32, band.count);
     }
-    all.push(END.into(), NARROWEST);
+    all.push(END, NARROWEST);
     all.bytes.extend_from_slice(&all.pending.to_le_bytes()[..all.count.div_ceil(8) as usize]);
     all.bytes
 }
 
-/// A string in the dictionary. Code 0 is nobody's child, so it marks a missing link.
+/// The strings that are one string and a colour: the newest of them, and for each the next older.
 #[derive(Clone, Copy, Default)]
-struct Entry {
-    /// The string that is this one and `CLEAR`.
-    cleared: u16,
-    /// The first of those that are this one and a colour, and the next of the same parent.
+struct Family {
     child: u16,
     sibling: u16,
     last: u8,
 }
 
+/// Code 0 is no longer string's, so it means "none" wherever one is looked for.
+struct Dictionary {
+    /// A string's last index above its code, at a place that its parent and that index give.
+    places: [u32; PLACES],
+    cleared: [u16; CODES as usize],
+    families: [Family; CODES as usize],
+}
+
 pub struct Coder {
-    entries: Box<[Entry; CODES]>,
-    next: usize,
+    dictionary: Box<Dictionary>,
+    next: u32,
     width: u32,
     /// The string matched so far; `RESET`, which has no children, before the first pixel.
-    string: u16,
+    pub string: u32,
     bits: Bits,
 }
 
+impl Default for Coder {
+    fn default() -> Self {
+        let dictionary = Box::new(Dictionary { places: [0; _], cleared: [0; _], families: [Family::default(); _] });
+        Self { dictionary, next: END + 1, width: NARROWEST, string: RESET, bits: Bits::default() }
+    }
+}
+
+#[inline(always)]
+fn place(string: u32, index: u8) -> usize {
+    (string ^ u32::from(index).wrapping_mul(0x9e37_79b1) >> 18) as usize % PLACES
+}
+
+#[inline(always)]
+fn slot(code: u32) -> usize {
+    (code % CODES) as usize
+}
+
 impl Coder {
-    pub fn new() -> Self {
-        let entries = Box::new([Entry::default(); CODES]);
-        Self { entries, next: usize::from(END) + 1, width: NARROWEST, string: RESET, bits: Bits::default() }
+    /// The code of `string` and `index`, or 0.
+    #[inline(always)]
+    pub fn with(&self, string: u32, index: u8) -> u32 {
+        let found = self.dictionary.places[place(string, index)] ^ u32::from(index) << 12;
+        std::hint::select_unpredictable(found < CODES, found, 0)
     }
 
+    /// The same for `CLEAR`, which is asked for most and never forgotten.
     #[inline(always)]
-    fn entry(&self, code: u16) -> Entry {
-        self.entries[usize::from(code) % CODES]
+    pub fn with_clear(&self, string: u32) -> u32 {
+        self.dictionary.cleared[slot(string)].into()
     }
 
-    /// The code of the string so far and `CLEAR`, if the dictionary has it.
+    /// Each colour that has been listed after `string`, newest first, and the code of the two.
     #[inline(always)]
-    pub fn with_clear(&self) -> Option<u16> {
-        Some(self.entry(self.string).cleared).filter(|&code| code != 0)
-    }
-
-    /// Each colour that the dictionary has after the string so far, and the code of the two.
-    #[inline(always)]
-    pub fn with_colours(&self) -> impl Iterator<Item = (u8, u16)> {
-        let mut code = self.entry(self.string).child;
+    pub fn continuations(&self, string: u32) -> impl Iterator<Item = (u8, u32)> {
+        let mut code = self.dictionary.families[slot(string)].child;
         std::iter::from_fn(move || {
-            let (this, entry) = (Some(code).filter(|&code| code != 0)?, self.entry(code));
-            code = entry.sibling;
-            Some((entry.last, this))
+            let this = Some(u32::from(code)).filter(|&code| code != 0)?;
+            let family = self.dictionary.families[slot(this)];
+            code = family.sibling;
+            Some((family.last, this))
         })
     }
 
-    /// Takes one more pixel for free, by a code from `with_clear` or `with_colours`.
+    /// Writes `string`, and returns the string that is only `index`. With `list`, which must be the
+    /// same all through a band, the two are remembered for [`Coder::continuations`].
     #[inline(always)]
-    pub fn extend(&mut self, code: u16) {
-        self.string = code;
-    }
-
-    /// Writes the string so far and begins another with `index`.
-    #[inline(always)]
-    pub fn restart(&mut self, index: u8) {
-        if self.string != RESET {
-            if self.next < CODES {
-                let parent = &mut self.entries[usize::from(self.string) % CODES];
-                let link = if index == CLEAR { &mut parent.cleared } else { &mut parent.child };
-                let sibling = std::mem::replace(link, self.next as u16);
-                self.entries[self.next] = Entry { cleared: 0, child: 0, sibling, last: index };
+    pub fn restart(&mut self, string: u32, index: u8, list: bool) -> u32 {
+        if string != RESET {
+            let Dictionary { places, cleared, families } = &mut *self.dictionary;
+            places[place(string, index)] = u32::from(index) << 12 | self.next;
+            let cleared = &mut cleared[slot(string)];
+            *cleared = std::hint::select_unpredictable(index == CLEAR, self.next as u16, *cleared);
+            if list && index != CLEAR {
+                let sibling = std::mem::replace(&mut families[slot(string)].child, self.next as u16);
+                families[slot(self.next)] = Family { child: 0, sibling, last: index };
             }
-            self.emit();
-            if self.next >= CODES + super::tone::knob(11) as usize {
+            self.emit(string);
+            if self.next == CODES {
                 self.reset();
             }
         }
-        self.string = index.into();
+        index.into()
     }
 
     #[inline(always)]
-    fn emit(&mut self) {
-        self.bits.push(self.string.into(), self.width);
-        self.width += u32::from(self.next == 1 << self.width && self.next < CODES);
+    fn emit(&mut self, string: u32) {
+        self.bits.push(string, self.width);
+        self.width += u32::from(self.next == 1 << self.width);
         self.next += 1;
     }
 
+    #[cold]
     fn reset(&mut self) {
-        self.bits.push(RESET.into(), self.width);
-        self.entries[..usize::from(RESET)].fill(Entry::default());
-        (self.next, self.width) = (usize::from(END) + 1, NARROWEST);
+        self.bits.push(RESET, self.width);
+        let Dictionary { places, cleared, families } = &mut *self.dictionary;
+        places.fill(0);
+        cleared.fill(0);
+        families.fill(Family::default());
+        (self.next, self.width) = (END + 1, NARROWEST);
     }
 
-    /// Takes `index` exactly.
+    /// Takes `count` clear pixels.
     #[inline(always)]
-    pub fn push(&mut self, index: u8) {
-        let known = if index == CLEAR {
-            self.with_clear()
-        } else {
-            self.with_colours().find(|(last, _)| *last == index).map(|(_, code)| code)
-        };
-        match known {
-            Some(code) => self.extend(code),
-            None => self.restart(index),
+    pub fn clear_run(&mut self, count: usize) {
+        let mut string = self.string;
+        for _ in 0..count {
+            string = match self.with_clear(string) {
+                0 => self.restart(string, CLEAR, false),
+                longer => longer,
+            };
         }
+        self.string = string;
     }
 
-    /// Ends a band of at least one pixel.
-    pub fn finish(mut self) -> Bits {
-        self.emit();
+    /// Ends a band of at least one pixel, and is ready for another.
+    pub fn finish(&mut self) -> Bits {
+        let string = std::mem::replace(&mut self.string, RESET);
+        self.emit(string);
         self.reset();
-        self.bits
+        let bytes = Vec::with_capacity(self.bits.bytes.len() * 9 / 8);
+        std::mem::replace(&mut self.bits, Bits { bytes, ..Bits::default() })
     }
 }

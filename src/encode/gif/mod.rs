@@ -13,36 +13,52 @@ use std::borrow::Cow;
 use gif::{DisposalMethod, Repeat};
 use rayon::prelude::*;
 
-use self::band::{Band, Common, Tolerance};
+use self::band::{Band, Common, Loss, Scratch};
 use self::lzw::{Bits, Coder};
 use self::palette::{CLEAR, Palette, Sample};
-use self::tone::knob;
 use super::cap::Lossy;
 use super::file::Sink;
 use super::pixels::Bands;
 use super::source::{Clip, Frame, FrameSource, draw_whole};
 use crate::diag::{Error, Result};
-use crate::math::Random;
+use crate::math::{Random, Size};
+use crate::pool::Pool;
 use crate::progress::Progress;
 use crate::raster::{Canvas, Pixel, Plane, unpack};
 
 /// The palette is fitted to this many pixels of each of this many frames.
 const SAMPLES: usize = 8192;
 const SAMPLED_FRAMES: usize = 10;
+/// About as many pixels as fill the dictionary three times, so starting it afresh costs little.
+const BAND_PIXELS: usize = 32_768;
+/// An estimate codes a third of the bands of this many stretches of frames, and counts the last of each.
+const TRIAL_STRETCHES: usize = 9;
+const TRIAL_FRAMES: usize = 4;
+
+fn band_rows(size: Size) -> usize {
+    size.height.div_ceil(size.area().div_ceil(BAND_PIXELS)).max(12)
+}
 
 pub struct Encoder<'a> {
     bands: Bands<'a>,
     common: Common,
+    scratch: Pool<Scratch>,
 }
 
 impl<'a> Encoder<'a> {
     pub fn new(source: &'a dyn FrameSource, progress: &dyn Progress) -> Result<Self> {
         let (clip, still) = (source.clip(), source.still());
         let calm = Canvas::from_fn(clip.size, |x, y| calm::binary(still.at(x, y), clip.matte));
-        let busyness = calm::busyness(&calm);
-        let palette = Palette::fit(samples(source, &busyness, progress)?);
-        let calm_indices = calm::dither(&calm, &palette);
-        Ok(Self { bands: Bands::new(source), common: Common { palette, calm, calm_indices, busyness } })
+        let masking = calm::masking(&calm);
+        let palette = Palette::fit(samples(source, &masking, progress)?);
+        let (mut calm_inks, band) = (Plane::filled(clip.size, 0), band_rows(clip.size) * clip.size.width);
+        let bands = calm.pixels.par_chunks(band).zip(calm_inks.pixels.par_chunks_mut(band));
+        bands.for_each(|(pixels, inks)| band::dither(&palette, pixels, clip.size.width, inks));
+        Ok(Self {
+            bands: Bands::new(source),
+            common: Common { palette, calm, calm_inks, masking },
+            scratch: Pool::default(),
+        })
     }
 
     fn clip(&self) -> &Clip {
@@ -51,17 +67,26 @@ impl<'a> Encoder<'a> {
 
     fn fresh_bands(&self) -> Vec<Band> {
         let size = self.clip().size;
-        let rows = size.height.div_ceil(size.area().div_ceil(knob(10) as usize));
+        let rows = band_rows(size);
         (0..size.height).step_by(rows).map(|top| Band::new(&self.common, top..(top + rows).min(size.height))).collect()
     }
 
-    fn code(&self, band: &mut Band, frame: &dyn Frame, tolerance: &Tolerance, first: bool) -> (Bits, bool) {
-        self.bands.with(frame, band.rows.start, band.rows.len(), false, |drawn| match self.bands.source.opaque() {
-            true => band.code(&self.common, tolerance, drawn, !first),
-            // A pixel cannot be made clear again by drawing over it, so such frames stand alone.
-            false => {
-                let drawn: Vec<Pixel> = drawn.iter().map(|&pixel| calm::binary(pixel, self.clip().matte)).collect();
-                band.code(&self.common, tolerance, &drawn, false)
+    fn code(&self, band: &mut Band, frame: &dyn Frame, loss: Loss, first: bool) -> (Bits, bool) {
+        let (common, scratch) = (&self.common, &mut *self.scratch.take());
+        self.bands.with(frame, band.rows.start, band.rows.len(), false, |drawn| {
+            if !self.bands.source.opaque() {
+                // A pixel cannot be made clear again by drawing over it, so such frames stand alone.
+                let matte = self.clip().matte;
+                band.code::<false>(
+                    common,
+                    loss,
+                    &drawn.iter().map(|&pixel| calm::binary(pixel, matte)).collect::<Vec<_>>(),
+                    scratch,
+                )
+            } else if first {
+                band.code::<false>(common, loss, drawn, scratch)
+            } else {
+                band.code::<true>(common, loss, drawn, scratch)
             }
         })
     }
@@ -77,8 +102,8 @@ impl<'a> Encoder<'a> {
                 lzw::join(coded[first..=last].iter().map(|(bits, _)| bits)),
             ),
             None => {
-                let mut coder = Coder::new();
-                coder.push(CLEAR);
+                let mut coder = Coder::default();
+                coder.clear_run(1);
                 (0..1, 1, lzw::join([&coder.finish()]))
             }
         };
@@ -98,7 +123,7 @@ impl<'a> Encoder<'a> {
 }
 
 /// Pixels from all through the clip. Those in smooth parts weigh more, because errors show there.
-fn samples(source: &dyn FrameSource, busyness: &Plane<u8>, progress: &dyn Progress) -> Result<Vec<Sample>> {
+fn samples(source: &dyn FrameSource, masking: &Plane<u8>, progress: &dyn Progress) -> Result<Vec<Sample>> {
     let (clip, mut cursor) = (source.clip(), source.cursor(progress));
     let (mut samples, mut pixels, mut random) = (Vec::new(), Vec::new(), Random::at(&[]));
     let (frames, area) = (SAMPLED_FRAMES.min(clip.frames.len()), clip.size.area());
@@ -108,10 +133,7 @@ fn samples(source: &dyn FrameSource, busyness: &Plane<u8>, progress: &dyn Progre
         for stretch in 0..count {
             let (from, to) = (stretch * area / count, (stretch + 1) * area / count);
             let at = from + (random.unit() * (to - from) as f64) as usize;
-            let (pixel, weight) = (
-                calm::binary(pixels[at], clip.matte),
-                1 + (1024.0 / libm::pow(1.0 + f64::from(busyness.pixels[at]) / 4.0, knob(5))) as u32,
-            );
+            let (pixel, weight) = (calm::binary(pixels[at], clip.matte), 4096 / (8 + u32::from(masking.pixels[at])));
             samples.extend((pixel != 0).then_some(Sample { pixel, weight }));
         }
     }
@@ -120,10 +142,9 @@ fn samples(source: &dyn FrameSource, busyness: &Plane<u8>, progress: &dyn Progre
 
 impl Lossy for Encoder<'_> {
     fn write(&self, quality: f64, sink: &mut Sink, progress: &dyn Progress) -> Result<()> {
-        let (clip, tolerance) = (self.clip(), Tolerance::of(quality));
-        let mut table: Vec<u8> =
-            self.common.palette.pixels.iter().flat_map(|&pixel| unpack(pixel).into_iter().take(3)).collect();
-        table.resize(3 * 256, 0);
+        let (clip, loss) = (self.clip(), Loss::of(quality));
+        let table: Vec<u8> =
+            self.common.palette.inks.iter().flat_map(|&pixel| unpack(pixel).into_iter().take(3)).collect();
         let name = sink.name().to_owned();
         let failure = |cause| match cause {
             gif::EncodingError::Io(cause) => Error::io("write", &name, &cause),
@@ -145,7 +166,7 @@ impl Lossy for Encoder<'_> {
                     bands
                         .par_iter_mut()
                         .with_max_len(1)
-                        .map(|band| self.code(band, &*frame, &tolerance, position == 0))
+                        .map(|band| self.code(band, &*frame, loss, position == 0))
                         .collect::<Vec<_>>()
                 })
             };
@@ -162,7 +183,26 @@ impl Lossy for Encoder<'_> {
         file.into_inner().map(drop).map_err(failure)
     }
 
-    fn estimate(&self, _quality: f64, _progress: &dyn Progress) -> Result<f64> {
-        Ok(1.0)
+    fn estimate(&self, quality: f64, progress: &dyn Progress) -> Result<f64> {
+        let (clip, loss, mut cursor) = (self.clip(), Loss::of(quality), self.bands.source.cursor(progress));
+        let (frames, all) = (clip.frames.len(), self.fresh_bands().len());
+        let (length, share) = (TRIAL_FRAMES.min(frames), all.min(3));
+        let stretches = TRIAL_STRETCHES.min(frames / length);
+        // Bytes and rows, of first frames and of later ones.
+        let mut totals = [(0, 0); 2];
+        for stretch in 0..stretches {
+            let mut bands: Vec<Band> = self.fresh_bands().into_iter().skip(stretch % share).step_by(share).collect();
+            for step in 0..length {
+                let frame = cursor.frame(stretch * frames / stretches + step)?;
+                let code = |band: &mut Band| (self.code(band, &*frame, loss, step == 0).0.len(), band.rows.len());
+                let coded: Vec<_> = bands.par_iter_mut().map(code).collect();
+                if step == 0 || step + 1 == length {
+                    let total = &mut totals[step.min(1)];
+                    coded.into_iter().for_each(|(bytes, rows)| *total = (total.0 + bytes, total.1 + rows));
+                }
+            }
+        }
+        let [first, later] = totals.map(|(bytes, rows)| (bytes * clip.size.height) as f64 / rows.max(1) as f64);
+        Ok(800.0 + (first + (later + 20.0) * (clip.len() - 1) as f64) * 256.0 / 255.0)
     }
 }

@@ -7,17 +7,27 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::tone::{Tone, knob};
+use super::tone::Tone;
 use crate::math::simd;
 use crate::raster::{Pixel, pack, unpack};
 
 /// The index that draws nothing. The colours come after it.
 pub const CLEAR: u8 = 0;
 const COLOURS: usize = 255;
-const ROUNDS: usize = 6;
+const ROUNDS: usize = 8;
 /// The cache of nearest colours has `2^BITS` cells a side, each `2^CELL` units across.
 const BITS: u32 = 7;
 const CELL: u32 = 5;
+const CELLS: usize = 1 << (3 * BITS);
+const MIDDLE: i32 = 1 << (BITS - 1);
+
+/// A colour of the palette, with its index in the place of alpha. `CLEAR` is 0.
+pub type Ink = u32;
+
+#[inline(always)]
+pub fn index_of(ink: Ink) -> u8 {
+    (ink >> 24) as u8
+}
 
 #[derive(Clone, Copy)]
 pub struct Sample {
@@ -26,7 +36,7 @@ pub struct Sample {
 }
 
 pub struct Palette {
-    pub pixels: Vec<Pixel>,
+    pub inks: [Ink; 256],
     pub tones: [Tone; 256],
     /// The tones again, a coordinate at a time, for the vectorised search.
     columns: [[f32; 256]; 3],
@@ -84,13 +94,13 @@ fn split(samples: Vec<Sample>) -> Vec<Pixel> {
 
 impl Palette {
     fn of(colours: &[Pixel]) -> Self {
-        let pixels: Vec<Pixel> = [0].into_iter().chain(colours.iter().copied()).collect();
-        let is_colour = |index: usize| (1..pixels.len()).contains(&index);
-        let tones =
-            std::array::from_fn(|index| if is_colour(index) { Tone::of(pixels[index]) } else { Tone([16_000, 0, 0]) });
+        let colour = |index: usize| colours.get(index.wrapping_sub(1)).copied();
+        let inks =
+            std::array::from_fn(|index| colour(index).map_or(0, |pixel| pixel & 0x00ff_ffff | (index as Ink) << 24));
+        let tones = std::array::from_fn(|index| colour(index).map_or(Tone([16_000, 0, 0]), Tone::of));
         Self {
             columns: [0, 1, 2].map(|axis| tones.map(|tone: Tone| tone.0[axis] as f32)),
-            pixels,
+            inks,
             tones,
             nearest: Vec::new(),
         }
@@ -105,7 +115,7 @@ impl Palette {
             next.pixel == kept.pixel
         });
         let mut palette = Self::of(&split(samples.clone()));
-        for _ in 0..ROUNDS + knob(9) as usize {
+        for _ in 0..ROUNDS {
             let owners: Vec<u8> = samples.par_iter().map(|sample| palette.search(Tone::of(sample.pixel))).collect();
             let mut sums = [Sum::default(); 256];
             for (sample, owner) in samples.iter().zip(owners) {
@@ -113,12 +123,12 @@ impl Palette {
             }
             palette = Self::of(&sums.into_iter().filter_map(Sum::mean).collect::<Vec<_>>());
         }
-        palette.nearest = (0..1 << (3 * BITS)).map(|_| AtomicU8::new(CLEAR)).collect();
+        palette.nearest = (0..CELLS).map(|_| AtomicU8::new(CLEAR)).collect();
         palette
     }
 
     /// The nearest colour, exactly.
-    pub fn search(&self, tone: Tone) -> u8 {
+    fn search(&self, tone: Tone) -> u8 {
         let ([l, a, b], [ls, r#as, bs]) = (tone.0.map(|value| value as f32), &self.columns);
         simd::vectorised(
             #[inline(always)]
@@ -134,19 +144,28 @@ impl Palette {
         )
     }
 
-    /// The colour nearest the middle of the small cell that `tone` is in.
+    /// The small cell of the space that `tone` is in.
     #[inline(always)]
-    pub fn near(&self, tone: Tone) -> u8 {
-        const MIDDLE: i32 = 1 << (BITS - 1);
+    pub fn cell(tone: Tone) -> u32 {
         let cell = |value: i32, zero: i32| ((value >> CELL) + zero).clamp(0, 2 * MIDDLE - 1);
-        let [l, a, b] = [cell(tone.0[0], 0), cell(tone.0[1], MIDDLE), cell(tone.0[2], MIDDLE)];
-        let slot = &self.nearest[((a << BITS | b) << BITS | l) as usize];
-        if slot.load(Relaxed) == CLEAR {
-            slot.store(
-                self.search(Tone([l, a - MIDDLE, b - MIDDLE].map(|cell| (cell << CELL) + (1 << (CELL - 1))))),
-                Relaxed,
-            );
+        ((cell(tone.0[1], MIDDLE) << BITS | cell(tone.0[2], MIDDLE)) << BITS | cell(tone.0[0], 0)) as u32
+    }
+
+    /// Turns each cell into the ink nearest its middle.
+    #[inline(always)]
+    pub fn look_up(&self, cells: &mut [u32]) {
+        let nearest = &self.nearest[..CELLS];
+        for cell in cells {
+            let known = nearest[*cell as usize % CELLS].load(Relaxed);
+            *cell = self.inks[usize::from(if known == CLEAR { self.learn(*cell as i32) } else { known })];
         }
-        slot.load(Relaxed)
+    }
+
+    #[cold]
+    fn learn(&self, cell: i32) -> u8 {
+        let (a, b, l) = (cell >> (2 * BITS), cell >> BITS & (2 * MIDDLE - 1), cell & (2 * MIDDLE - 1));
+        let index = self.search(Tone([l, a - MIDDLE, b - MIDDLE].map(|cell| (cell << CELL) + (1 << (CELL - 1)))));
+        self.nearest[cell as usize].store(index, Relaxed);
+        index
     }
 }

@@ -1,16 +1,20 @@
 //! PNG frames, each tagged with where it came from.
 
+mod deflate;
+mod filter;
+
 use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use png::{BitDepth, ColorType, Compression};
+use png::{BitDepth, ColorType};
+use rayon::prelude::*;
 
 use super::pixels::{Bands, Layout};
 use super::source::{Clip, Frame, FrameSource};
 use crate::diag::{Error, Result};
-use crate::math::Size;
-use crate::pool::Pool;
+use crate::math::{Size, simd};
+use crate::pool::{Lease, Pool};
 use crate::raster::Canvas;
 
 const SOFTWARE: &str = "millpond";
@@ -53,7 +57,6 @@ fn start<W: std::io::Write>(
     };
     encoder.set_color(colour);
     encoder.set_depth(depth);
-    encoder.set_compression(Compression::Fast);
     for &(keyword, text) in tags {
         let add = if text.is_ascii() { png::Encoder::add_text_chunk } else { png::Encoder::add_itxt_chunk };
         add(&mut encoder, keyword.into(), text.into()).map_err(failure)?;
@@ -64,8 +67,9 @@ fn start<W: std::io::Write>(
 /// A picture that is not a frame, such as a contact sheet.
 pub fn encode_still(canvas: &Canvas) -> Result<Vec<u8>> {
     let mut out = Vec::new();
-    let mut writer =
-        start(&mut out, canvas.size, Layout::Rgba, &[("Software", SOFTWARE)])?.write_header().map_err(failure)?;
+    let mut encoder = start(&mut out, canvas.size, Layout::Rgba, &[("Software", SOFTWARE)])?;
+    encoder.set_compression(png::Compression::Fast);
+    let mut writer = encoder.write_header().map_err(failure)?;
     writer.write_image_data(bytemuck::cast_slice(&canvas.pixels)).and_then(|()| writer.finish()).map_err(failure)?;
     Ok(out)
 }
@@ -73,25 +77,68 @@ pub fn encode_still(canvas: &Canvas) -> Result<Vec<u8>> {
 pub struct Encoder<'a> {
     bands: Bands<'a>,
     layout: Layout,
-    samples: Pool<Vec<u8>>,
+    /// A band's bytes before and after filtering.
+    scratch: Pool<[Vec<u8>; 2]>,
+    pieces: Pool<Vec<u8>>,
+}
+
+/// One compressed band.
+struct Piece<'a> {
+    buffer: Lease<'a, Vec<u8>>,
+    len: usize,
+    /// The Adler-32 and the length of what it holds.
+    sum: (u32, usize),
 }
 
 impl<'a> Encoder<'a> {
     pub fn new(source: &'a dyn FrameSource) -> Self {
-        Self { bands: Bands::new(source), layout: Layout::of(source), samples: Pool::default() }
+        Self {
+            bands: Bands::new(source),
+            layout: Layout::of(source),
+            scratch: Pool::default(),
+            pieces: Pool::default(),
+        }
     }
 
     /// The most that encoding one frame holds.
     pub fn bytes(&self) -> usize {
-        3 * self.layout.bytes() * self.bands.source.clip().size.area()
+        2 * self.layout.bytes() * self.bands.source.clip().size.area()
+    }
+
+    /// Draws, filters and compresses one band while it stays in cache.
+    fn piece(&self, frame: &dyn Frame, top: usize, rows: usize) -> Piece<'_> {
+        let (mut scratch, mut buffer) = (self.scratch.take(), self.pieces.take());
+        let ([plain, filtered], pixel) = (&mut *scratch, self.layout.bytes());
+        let row = pixel * self.bands.source.clip().size.width;
+        plain.resize(rows * row, 0);
+        self.bands.rows(frame, self.layout, top, plain);
+        let len = simd::vectorised(
+            #[inline(always)]
+            || {
+                filter::run(plain, row, pixel, filtered);
+                deflate::compress(filtered, &mut buffer)
+            },
+        );
+        Piece { buffer, len, sum: (simd_adler32::adler32(&filtered.as_slice()), filtered.len()) }
+    }
+
+    /// Hands the frame's zlib stream to `take`, in parts.
+    fn stream(&self, frame: &dyn Frame, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let clip = self.bands.source.clip();
+        let (rows, height) = (clip.band_rows(), clip.size.height);
+        let tops = (0..height).into_par_iter().step_by(rows);
+        let pieces: Vec<Piece> = tops.map(|top| self.piece(frame, top, rows.min(height - top))).collect();
+        take(&deflate::HEADER)?;
+        pieces.iter().try_for_each(|piece| take(&piece.buffer[..piece.len]))?;
+        take(&deflate::trailer(pieces.iter().map(|piece| piece.sum)))
     }
 
     /// Replaces `out` with a whole PNG file.
     pub fn file(&self, frame: &dyn Frame, out: &mut Vec<u8>) -> Result<()> {
-        let (clip, mut samples) = (self.bands.source.clip(), self.samples.take());
-        self.bands.frame(frame, self.layout, &mut samples);
+        let clip = self.bands.source.clip();
         out.clear();
         let mut writer = start(out, clip.size, self.layout, &tags(clip))?.write_header().map_err(failure)?;
-        writer.write_image_data(&samples).and_then(|()| writer.finish()).map_err(failure)
+        self.stream(frame, |part| writer.write_chunk(png::chunk::IDAT, part).map_err(failure))?;
+        writer.finish().map_err(failure)
     }
 }
