@@ -25,6 +25,11 @@ impl Error {
         Diagnostic::error(message, hint).into()
     }
 
+    /// Something that no input should be able to cause.
+    pub(crate) fn fault(message: String) -> Self {
+        Self::new(message, "this is a fault in millpond; please report it, with the scene and its pictures")
+    }
+
     /// A failure to `verb` the file at `path`.
     pub(crate) fn io(verb: &str, path: &Path, cause: &std::io::Error) -> Self {
         use std::io::ErrorKind::*;

@@ -39,7 +39,7 @@ mod stage;
 mod wave;
 
 pub use diag::{Diagnostic, Error, Result, Severity};
-pub use encode::{Format, Output, Settings};
+pub use encode::{Codec, Format, Output, Settings};
 pub use math::{Fps, Size, Timeline};
 pub use optics::Pass;
 pub use progress::Progress;

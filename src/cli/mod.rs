@@ -64,10 +64,7 @@ pub fn main() -> ExitCode {
     let result =
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(&cli, &console))).unwrap_or_else(|panic| {
             let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Err(Error::new(
-                format!("internal fault: {}", cause.unwrap_or("unknown")),
-                "please report it, with the scene and its pictures",
-            ))
+            Err(Error::fault(format!("internal fault: {}", cause.unwrap_or("unknown"))))
         });
     result.map(|outcome| outcome as u8).unwrap_or_else(|error| console.fail(&error)).into()
 }

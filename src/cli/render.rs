@@ -12,7 +12,7 @@ use super::Outcome;
 use super::console::Console;
 use super::scene_args::{Overrides, expand_one};
 use crate::diag::{Error, Result};
-use crate::encode::{Format, Output, Settings};
+use crate::encode::{Codec, Format, Output, Settings};
 use crate::optics::Pass;
 use crate::render::{Request, render};
 use crate::scene::{Options, Scene, parse_bytes};
@@ -48,6 +48,9 @@ pub struct Args {
     /// Lower the quality until the file fits, such as 8MB or 500kB
     #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
     max_size: Option<u64>,
+    /// Encode video through ffmpeg, in place of the built-in H.264
+    #[arg(long, ignore_case = true)]
+    codec: Option<Codec>,
     /// Write this many periods of a loop, for players that pause when they wrap
     #[arg(long, value_name = "K")]
     repeat: Option<std::num::NonZeroUsize>,
@@ -102,6 +105,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
         settings: Settings {
             quality: args.quality,
             max_size: args.max_size,
+            codec: args.codec,
             repeat: args.repeat.map(Into::into),
             force: args.force,
         },
@@ -121,7 +125,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
     };
     let name = if request.output.is_stdout() { "standard output".into() } else { args.output.display().to_string() };
     let notes: String = summary.notes.iter().map(|note| format!("; {note}")).collect();
-    console.say(&format!("{name}: {frames}, {} in {seconds:.2} s{notes}", DecimalBytes(summary.bytes)));
+    let encoder = summary.encoder.as_ref().map(|encoder| format!(", {encoder}")).unwrap_or_default();
+    console.say(&format!("{name}: {frames}{encoder}, {} in {seconds:.2} s{notes}", DecimalBytes(summary.bytes)));
     console.json(&json!({
         "ok": true,
         "output": args.output.to_string_lossy(),
@@ -133,6 +138,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
         "duration": summary.fps.time(summary.frames),
         "loop": summary.looping,
         "bytes": summary.bytes,
+        "encoder": summary.encoder,
         "seconds": seconds,
         "notes": summary.notes,
         "diagnostics": summary.warnings,

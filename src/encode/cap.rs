@@ -3,6 +3,8 @@
 //! Trials on a small share of the clip find the quality, and one full encoding checks it. If that
 //! misses, its size corrects the trials' estimates and the search runs again.
 
+use std::fs::File;
+
 use indicatif::DecimalBytes;
 
 use super::file::Sink;
@@ -23,6 +25,11 @@ pub trait Lossy {
 
     /// About how many bytes `write` would give, for a fraction of its cost.
     fn estimate(&self, quality: f64, progress: &dyn Progress) -> Result<f64>;
+
+    /// The lowest quality that gives the same file as `quality`.
+    fn distinct(&self, quality: f64) -> f64 {
+        quality
+    }
 }
 
 struct Trials<'a> {
@@ -34,6 +41,7 @@ struct Trials<'a> {
 
 impl Trials<'_> {
     fn at(&mut self, quality: f64) -> Result<f64> {
+        let quality = self.encoder.distinct(quality);
         if let Some(&(_, bytes)) = self.known.iter().find(|(known, _)| *known == quality) {
             return Ok(bytes);
         }
@@ -75,19 +83,25 @@ pub fn write(
     progress: &dyn Progress,
 ) -> Result<Option<String>> {
     let mut trials = Trials { encoder, progress, known: Vec::new() };
-    let (mut low, mut high, mut correction, mut aim) = (LOWEST, quality, 1.0, AIM);
-    let mut best = None;
-    for attempt in 1.. {
-        let mut tried = trials.solve(aim * most as f64 / correction, low, high)?;
-        if attempt > 1 && (tried == high && high < quality || attempt > 2 * PATIENCE) {
-            tried = if attempt > 2 * PATIENCE { low } else { (low + high) / 2.0 };
+    // The best quality that fitted, with its file, and the lowest that did not.
+    let (mut fits, mut too_big): (Option<(f64, File)>, Option<f64>) = (None, None);
+    let (mut correction, mut aim, mut attempts) = (1.0, AIM, 0);
+    let (chosen, file) = loop {
+        let low = fits.as_ref().map_or(LOWEST, |(low, _)| *low);
+        let high = too_big.map_or(quality, |high| (high - 0.25).max(low));
+        let solved =
+            if attempts < 2 * PATIENCE { trials.solve(aim * most as f64 / correction, low, high)? } else { low };
+        let tried = encoder.distinct(solved);
+        if let Some(best) = fits.take_if(|(low, _)| tried <= *low || attempts >= PATIENCE) {
+            break best;
         }
         let (mut scratch, file) = sink.scratch()?;
         encoder.write(tried, &mut scratch, progress)?;
         let bytes = scratch.finish()?;
-        correction = bytes as f64 / trials.at(tried)?;
-        if bytes <= most {
-            (best, low) = (Some((tried, file)), tried);
+        if bytes <= most && (tried == encoder.distinct(quality) || bytes as f64 >= FULL_ENOUGH * most as f64) {
+            break (tried, file);
+        } else if bytes <= most {
+            fits = Some((tried, file));
         } else if tried == LOWEST {
             let share = (most as f64 / bytes as f64 * 100.0).floor();
             let hint =
@@ -99,13 +113,10 @@ pub fn write(
             );
             return Err(Error::new(message, hint));
         } else {
-            (high, aim) = (tried, aim * 0.99);
+            (too_big, aim) = (Some(tried), aim * 0.995);
         }
-        let good = bytes <= most && (tried == quality || bytes as f64 >= FULL_ENOUGH * most as f64);
-        if let Some((chosen, file)) = best.take_if(|_| good || attempt >= PATIENCE) {
-            sink.append(file)?;
-            return Ok((chosen < quality).then(|| format!("quality lowered to {chosen:.0} to fit --max-size")));
-        }
-    }
-    unreachable!("the lowest quality either fits or fails")
+        (correction, attempts) = (bytes as f64 / trials.at(tried)?, attempts + 1);
+    };
+    sink.append(&file)?;
+    Ok((chosen < encoder.distinct(quality)).then(|| format!("quality lowered to {chosen:.0} to fit --max-size")))
 }

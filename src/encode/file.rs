@@ -15,7 +15,9 @@ pub struct Sink {
     writer: BufWriter<Box<dyn Write + Send>>,
     /// The temporary file and the name that it will take. A stream has none.
     pending: Option<(TempPath, PathBuf)>,
-    pub written: u64,
+    /// Where work in progress goes: the same disk, if this is a file.
+    folder: PathBuf,
+    written: u64,
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -45,7 +47,13 @@ fn standard_output() -> std::io::Result<File> {
 
 impl Sink {
     fn new(name: &Path, writer: impl Write + Send + 'static, pending: Option<(TempPath, PathBuf)>) -> Self {
-        Self { name: name.to_owned(), writer: BufWriter::with_capacity(1 << 16, Box::new(writer)), pending, written: 0 }
+        Self {
+            name: name.to_owned(),
+            writer: BufWriter::with_capacity(1 << 16, Box::new(writer)),
+            folder: pending.as_ref().map_or_else(std::env::temp_dir, |(_, target)| folder_of(target).to_owned()),
+            pending,
+            written: 0,
+        }
     }
 
     pub fn stdout() -> Result<Self> {
@@ -70,12 +78,23 @@ impl Sink {
         Self::new(Path::new("nothing"), std::io::sink(), None)
     }
 
-    /// A file for work in progress that goes away by itself, on the same disk if this is a file.
+    /// A file for work in progress that goes away by itself.
     pub fn scratch(&self) -> Result<(Self, File)> {
-        let folder = self.pending.as_ref().map_or_else(std::env::temp_dir, |(_, target)| folder_of(target).to_owned());
+        let folder = self.folder.clone();
         let file = tempfile::tempfile_in(&folder).and_then(|file| Ok((file.try_clone()?, file)));
         let (writer, reader) = file.map_err(|cause| Error::io("write in", &folder, &cause))?;
-        Ok((Self::new(&self.name, writer, None), reader))
+        Ok((Self { folder, ..Self::new(&self.name, writer, None) }, reader))
+    }
+
+    /// Has another program write the whole content, to the path that `write` is given.
+    pub fn by_name(&mut self, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+        if let Some((temporary, _)) = &self.pending {
+            write(temporary)?;
+            self.written = fs::metadata(temporary).map_err(|cause| self.failure(&cause))?.len();
+            return Ok(());
+        }
+        let (file, path) = temporary(&self.folder.join("stream"))?;
+        write(&path).and_then(|()| self.append(&file))
     }
 
     pub fn name(&self) -> &Path {
@@ -91,7 +110,7 @@ impl Sink {
     }
 
     /// Appends the whole of `file`.
-    pub fn append(&mut self, mut file: File) -> Result<()> {
+    pub fn append(&mut self, mut file: &File) -> Result<()> {
         file.rewind().and_then(|()| std::io::copy(&mut file, self)).map(drop).map_err(|cause| self.failure(&cause))
     }
 
@@ -105,7 +124,7 @@ impl Sink {
         rename: impl FnOnce(TempPath, &Path) -> std::result::Result<(), tempfile::PathPersistError>,
     ) -> Result<u64> {
         self.writer.flush().map_err(|cause| self.failure(&cause))?;
-        let Self { name, writer, pending, written } = self;
+        let Self { name, writer, pending, written, .. } = self;
         drop(writer);
         if let Some((temporary, target)) = pending {
             rename(temporary, &target).map_err(|failed| Error::io("write", &name, &failed.error))?;

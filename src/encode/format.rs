@@ -9,11 +9,41 @@ pub enum Format {
     Png,
     /// Animated GIF
     Gif,
+    /// Animated PNG: lossless, with alpha
+    Apng,
+    /// H.264 video, or another --codec
+    #[value(alias = "m4v")]
+    Mp4,
+    /// VP9 video with alpha, or AV1; needs ffmpeg
+    Webm,
+    /// ProRes 4444 video with alpha; needs ffmpeg
+    Mov,
+    /// Animated WebP with alpha; needs ffmpeg
+    Webp,
+    /// Uncompressed 4:2:0 video, for other encoders
+    Y4m,
     /// Bare frames, four bytes a pixel with straight alpha
     Rgba,
     /// Bare frames, three bytes a pixel
     #[value(alias = "rgb")]
     Rgb24,
+}
+
+/// A video codec of ffmpeg's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Codec {
+    /// H.264, in smaller files than the built-in encoder's
+    #[value(alias = "h264")]
+    X264,
+    /// HEVC
+    #[value(alias = "h265", alias = "hevc")]
+    X265,
+    /// VP9
+    Vp9,
+    /// AV1
+    Av1,
+    /// ProRes 4444
+    Prores,
 }
 
 impl Format {
@@ -36,6 +66,16 @@ impl Format {
     }
 
     pub(crate) fn is_lossy(self) -> bool {
-        self == Self::Gif
+        matches!(self, Self::Gif | Self::Mp4 | Self::Webm | Self::Mov | Self::Webp)
+    }
+
+    /// The codecs that it can hold, its usual one first.
+    pub(crate) fn codecs(self) -> &'static [Codec] {
+        match self {
+            Self::Mp4 => &[Codec::X264, Codec::X265, Codec::Vp9, Codec::Av1],
+            Self::Webm => &[Codec::Vp9, Codec::Av1],
+            Self::Mov => &[Codec::Prores, Codec::X264, Codec::X265],
+            _ => &[],
+        }
     }
 }

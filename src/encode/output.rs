@@ -4,11 +4,11 @@
 use std::path::{Path, PathBuf};
 
 use super::file::{self, Sink};
-use super::format::Format;
+use super::format::{Codec, Format};
 use super::pixels::Layout;
 use super::sequence::{Pattern, Sequence};
 use super::source::{Clip, FrameSource};
-use super::{cap, gif, png, raw};
+use super::{cap, ffmpeg, gif, png, raw, y4m};
 use crate::diag::{Error, Result};
 use crate::optics::Pass;
 use crate::progress::Progress;
@@ -23,6 +23,8 @@ pub struct Settings {
     pub quality: Option<u8>,
     /// Lowers the quality until the file has at most this many bytes.
     pub max_size: Option<u64>,
+    /// Encodes video through ffmpeg, with this codec.
+    pub codec: Option<Codec>,
     /// Writes this many periods of a loop.
     pub repeat: Option<usize>,
     /// Writes frames into a folder that holds numbered files of another origin.
@@ -111,7 +113,7 @@ impl Output {
 
     fn check(&self, clip: &Clip, settings: &Settings) -> Result<()> {
         let (format, name) = (self.format, self.format.name());
-        if clip.pass == Pass::Height && format != Format::Png {
+        if clip.pass == Pass::Height && !matches!(format, Format::Png | Format::Apng) {
             return Err(Error::new(
                 format!("the height pass has 16 bits, which {name} cannot hold"),
                 "write PNG frames, like -o heights/",
@@ -133,18 +135,52 @@ impl Output {
                 "remove it, or write a GIF or a video",
             ));
         }
-        if settings.max_size.is_some() && format != Format::Gif {
+        if settings.max_size.is_some() && !matches!(format, Format::Gif | Format::Mp4) {
             return Err(Error::new(
                 format!("--max-size does not apply to {name}"),
                 "remove it, or write a GIF or an MP4",
             ));
         }
+        if let Some(codec) = settings.codec.filter(|codec| !format.codecs().contains(codec)) {
+            let holders =
+                [Format::Mp4, Format::Webm, Format::Mov].into_iter().filter(|format| format.codecs().contains(&codec));
+            let hint = format!(
+                "remove --codec, or write {}",
+                holders.map(|format| format!(".{}", format.name())).collect::<Vec<_>>().join(" or ")
+            );
+            return Err(Error::new(
+                format!("{name} cannot hold the codec {}", format!("{codec:?}").to_lowercase()),
+                hint,
+            ));
+        }
         Ok(())
+    }
+
+    /// Why this needs ffmpeg, if it does.
+    fn needs_ffmpeg(&self, clip: &Clip, settings: &Settings) -> Option<String> {
+        let size = clip.size;
+        let built_in = size.shorter() >= 16
+            && size.shorter() <= 2160
+            && size.longer() <= 3840
+            && (size.width | size.height) % 2 == 0;
+        match self.format {
+            _ if settings.codec.is_some() => Some("--codec".into()),
+            Format::Webm | Format::Mov | Format::Webp => Some(format!(".{}", self.format.name())),
+            Format::Mp4 if !cfg!(feature = "h264") => Some("MP4 in a build without the h264 feature".into()),
+            Format::Mp4 if !built_in => {
+                Some(format!("an MP4 of {size}, outside the built-in encoder's 16x16 to 3840x2160,"))
+            }
+            _ => None,
+        }
     }
 
     /// `inputs` are never overwritten.
     pub(crate) fn prepare(&self, clip: &Clip, settings: &Settings, inputs: &[PathBuf]) -> Result<Writer> {
         self.check(clip, settings)?;
+        let recipe = self
+            .needs_ffmpeg(clip, settings)
+            .map(|purpose| ffmpeg::Recipe::find(self.format, settings.codec, clip, &purpose))
+            .transpose()?;
         let target = match &self.place {
             Place::Stdout => Target::Stream(Sink::stdout()?),
             Place::File => {
@@ -152,7 +188,7 @@ impl Output {
             }
             Place::Frames(pattern) => Target::Frames(Sequence::survey(pattern, clip, settings.force, inputs)?),
         };
-        Ok(Writer { target, format: self.format, settings: settings.clone() })
+        Ok(Writer { target, recipe, format: self.format, settings: settings.clone() })
     }
 }
 
@@ -163,11 +199,18 @@ enum Target {
 
 pub struct Writer {
     target: Target,
+    recipe: Option<ffmpeg::Recipe>,
     format: Format,
     settings: Settings,
 }
 
 impl Writer {
+    /// The name of the video encoder, if there is one.
+    pub fn encoder(&self) -> Option<String> {
+        let built_in = || (self.format == Format::Mp4).then(|| "built-in H.264".into());
+        self.recipe.as_ref().map(|recipe| format!("ffmpeg's {}", recipe.encoder)).or_else(built_in)
+    }
+
     /// Returns the bytes written. Choices made on the way are added to `notes`.
     pub fn write(self, source: &dyn FrameSource, progress: &dyn Progress, notes: &mut Vec<String>) -> Result<u64> {
         let mut sink = match self.target {
@@ -179,20 +222,27 @@ impl Writer {
             None => encoder.write(quality, sink, progress),
             Some(most) => cap::write(encoder, quality, most, sink, progress).map(|note| notes.extend(note)),
         };
-        match self.format {
-            Format::Png => {
+        match (self.format, &self.recipe) {
+            (_, Some(recipe)) => lossy(&ffmpeg::Encoder::new(source, recipe), &mut sink),
+            #[cfg(feature = "h264")]
+            (Format::Mp4, _) => lossy(&super::mp4::Encoder::new(source), &mut sink),
+            (Format::Apng, _) => png::apng::write(source, &mut sink, progress),
+            (Format::Y4m, _) => y4m::write(source, &mut sink, progress),
+            (Format::Png, _) => {
                 let encoder = png::Encoder::new(source);
                 raw::each_frame(
                     source,
+                    0..source.clip().len(),
                     encoder.bytes(),
                     progress,
                     |_, frame, out| encoder.file(frame, out),
                     |bytes| sink.put(bytes),
                 )
             }
-            Format::Gif => lossy(&gif::Encoder::new(source, progress)?, &mut sink),
-            Format::Rgba => raw::write(source, Layout::Rgba, &mut sink, progress),
-            Format::Rgb24 => raw::write(source, Layout::Rgb, &mut sink, progress),
+            (Format::Gif, _) => lossy(&gif::Encoder::new(source, progress)?, &mut sink),
+            (Format::Rgba, _) => raw::write(source, Layout::Rgba, &mut sink, progress),
+            (Format::Rgb24, _) => raw::write(source, Layout::Rgb, &mut sink, progress),
+            _ => unreachable!("every other format was given a recipe"),
         }?;
         crate::progress::proceed(progress)?;
         sink.finish()

@@ -1,5 +1,7 @@
 //! Bare frames, one after another.
 
+use std::ops::Range;
+
 use super::file::Sink;
 use super::pipeline;
 use super::pixels::{Bands, Layout};
@@ -13,6 +15,7 @@ pub fn write(source: &dyn FrameSource, layout: Layout, sink: &mut Sink, progress
     let bytes = source.clip().size.area() * layout.bytes();
     each_frame(
         source,
+        0..source.clip().len(),
         bytes,
         progress,
         |_, frame, out| {
@@ -27,17 +30,18 @@ pub fn write(source: &dyn FrameSource, layout: Layout, sink: &mut Sink, progress
 /// parallel, into a used buffer that will hold about `bytes`; `write` gets the results in order.
 pub fn each_frame(
     source: &dyn FrameSource,
+    positions: Range<usize>,
     bytes: usize,
     progress: &dyn Progress,
     encode: impl Fn(usize, &dyn Frame, &mut Vec<u8>) -> Result<()> + Sync,
     mut write: impl FnMut(&[u8]) -> Result<()> + Send,
 ) -> Result<()> {
     let (buffers, mut cursor) = (Pool::<Vec<u8>>::default(), source.cursor(progress));
-    progress.begin("rendering", source.clip().len());
+    progress.begin("rendering", positions.len());
     pipeline::run(
-        source.clip().len(),
+        positions.len(),
         bytes,
-        |position| Ok((position, cursor.frame(position)?)),
+        |index| Ok((positions.start + index, cursor.frame(positions.start + index)?)),
         |(position, frame)| {
             let mut out = buffers.take();
             encode(position, &*frame, &mut out).map(|()| out)

@@ -106,7 +106,7 @@ impl Sequence {
             bytes.fetch_add(out.len() as u64, Ordering::Relaxed);
             file::write_whole(&self.pattern.folder.join(self.pattern.name(clip, clip.frames.start + position)), out)
         };
-        raw::each_frame(source, encoder.bytes(), progress, encode, |_| Ok(()))?;
+        raw::each_frame(source, 0..clip.len(), encoder.bytes(), progress, encode, |_| Ok(()))?;
         for path in &self.leftovers {
             match fs::remove_file(path) {
                 Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {

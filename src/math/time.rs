@@ -25,6 +25,14 @@ impl Fps {
         self.frames as f64 / self.seconds as f64
     }
 
+    /// The length of frame `index` on a clock of `rate` ticks a second. Its ends are rounded, and not
+    /// its length, so that the total stays right.
+    pub(crate) fn ticks_of(self, index: usize, rate: u64) -> u64 {
+        let start =
+            |index: usize| (2 * index as u128 * u128::from(self.seconds * rate) / u128::from(self.frames)).div_ceil(2);
+        (start(index + 1) - start(index)) as u64
+    }
+
     /// When frame `index` begins, in seconds.
     pub fn time(self, index: usize) -> f64 {
         index as f64 * self.seconds as f64 / self.frames as f64

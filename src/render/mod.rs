@@ -51,6 +51,8 @@ pub struct Summary {
     pub looping: bool,
     /// The size of all that was written.
     pub bytes: u64,
+    /// The video encoder that was used, if any.
+    pub encoder: Option<String>,
     /// Choices that were made for the user.
     pub notes: Vec<String>,
     /// The scene's warnings, and those found in its files.
@@ -127,6 +129,7 @@ pub fn render(scene: &Scene, request: &Request, progress: &dyn Progress) -> Resu
     let clip = requested(&mut scene, request)?;
     let writer = request.output.prepare(&clip, &request.settings, &scene.inputs)?;
     let renderer = Renderer::new(&scene, clip.clone(), progress)?;
+    let encoder = writer.encoder();
     let bytes = writer.write(&renderer, progress, &mut scene.notes)?;
     Ok(Summary {
         size: clip.size,
@@ -134,6 +137,7 @@ pub fn render(scene: &Scene, request: &Request, progress: &dyn Progress) -> Resu
         fps: clip.timeline.fps,
         looping: clip.loops(),
         bytes,
+        encoder,
         notes: scene.notes,
         warnings: [scene.warnings, renderer.warnings].concat(),
     })

@@ -107,10 +107,8 @@ impl<'a> Encoder<'a> {
                 (0..1, 1, lzw::join([&coder.finish()]))
             }
         };
-        // Rounding each frame's end, not its length, keeps the total right.
-        let hundredths = |position: usize| (clip.timeline.fps.time(100 * position) + 1e-6).round() as u64;
         gif::Frame {
-            delay: (hundredths(position + 1) - hundredths(position)).max(2) as u16,
+            delay: clip.timeline.fps.ticks_of(position, 100).max(2) as u16,
             dispose: if opaque { DisposalMethod::Keep } else { DisposalMethod::Background },
             transparent: Some(CLEAR).filter(|_| position > 0 || !opaque),
             top: rows.start as u16,
@@ -148,9 +146,7 @@ impl Lossy for Encoder<'_> {
         let name = sink.name().to_owned();
         let failure = |cause| match cause {
             gif::EncodingError::Io(cause) => Error::io("write", &name, &cause),
-            other => {
-                Error::new(format!("the GIF encoder failed: {other}"), "this is a fault in millpond; please report it")
-            }
+            other => Error::fault(format!("the GIF encoder failed: {other}")),
         };
         let mut file =
             gif::Encoder::new(sink, clip.size.width as u16, clip.size.height as u16, &table).map_err(failure)?;

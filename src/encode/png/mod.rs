@@ -1,5 +1,6 @@
 //! PNG frames, each tagged with where it came from.
 
+pub mod apng;
 mod deflate;
 mod filter;
 
@@ -39,8 +40,8 @@ pub fn foreign_origin(path: &Path, clip: &Clip) -> Option<String> {
     }
 }
 
-pub fn failure(cause: png::EncodingError) -> Error {
-    Error::new(format!("the PNG encoder failed: {cause}"), "this is a fault in millpond; please report it")
+fn failure(cause: png::EncodingError) -> Error {
+    Error::fault(format!("the PNG encoder failed: {cause}"))
 }
 
 fn start<W: std::io::Write>(

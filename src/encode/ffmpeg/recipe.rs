@@ -1,0 +1,97 @@
+//! Which of ffmpeg's encoders serves a format, and with what arguments.
+
+use super::process;
+use crate::diag::{Error, Result};
+use crate::encode::format::{Codec, Format};
+use crate::encode::source::Clip;
+use crate::math::{Ease, Keys};
+
+/// Encoders cut their work by the number of threads, so only a fixed number gives fixed bytes.
+const THREADS: &str = "8";
+
+pub struct Recipe {
+    pub format: Format,
+    /// `None` for WebP, which has only its own.
+    codec: Option<Codec>,
+    pub encoder: &'static str,
+}
+
+impl Recipe {
+    /// Checks that ffmpeg is there and can make this. `purpose` says why it is needed.
+    pub fn find(format: Format, codec: Option<Codec>, clip: &Clip, purpose: &str) -> Result<Self> {
+        let codec = codec.or(format.codecs().first().copied());
+        let (wanted, even, sides): (&[&str], _, _) = match codec {
+            Some(Codec::X264) => (&["libx264"], true, 2..=16_384),
+            Some(Codec::X265) => (&["libx265"], true, 16..=16_384),
+            Some(Codec::Vp9) => (&["libvpx-vp9"], false, 1..=16_384),
+            Some(Codec::Av1) if clip.size.shorter() < 64 || clip.size.longer() > 4096 => {
+                (&["libaom-av1"], true, 2..=16_384)
+            }
+            Some(Codec::Av1) => (&["libsvtav1", "libaom-av1"], true, 2..=16_384),
+            Some(Codec::Prores) => (&["prores_ks"], false, 1..=16_384),
+            None => (&["libwebp"], false, 1..=16_383),
+        };
+        let side =
+            |pixels: usize| if even { pixels.next_multiple_of(2) } else { pixels }.clamp(*sides.start(), *sides.end());
+        let nearest = crate::math::Size::new(side(clip.size.width), side(clip.size.height));
+        if nearest != clip.size {
+            let needs = format!("{}sides from {} to {}", if even { "even " } else { "" }, sides.start(), sides.end());
+            let message = format!("{} cannot be encoded, because this video needs {needs}", clip.size);
+            return Err(Error::new(message, format!("the nearest size that can is --size {nearest}")));
+        }
+        Ok(Self { format, codec, encoder: process::find_encoder(wanted, purpose)? })
+    }
+
+    /// Whether frames go in as 4:2:0 planes, and not as RGBA.
+    pub fn takes_planes(&self) -> bool {
+        !matches!(self.codec, None | Some(Codec::Prores))
+    }
+
+    pub fn keeps_alpha(&self) -> bool {
+        !self.takes_planes() || self.codec == Some(Codec::Vp9) && self.format == Format::Webm
+    }
+
+    /// Everything but the name of the output.
+    pub fn arguments(&self, clip: &Clip, quality: f64, alpha: bool) -> Vec<String> {
+        // The encoder's own number at the qualities 1, 80 and 100, which look alike in all of them.
+        let scale = |[worst, usual, best]: [f64; 3]| {
+            Keys::new(&[(1.0, worst), (80.0, usual), (100.0, best)], Ease::Linear).at(quality)
+        };
+        let coding = match (self.codec, self.encoder) {
+            (Some(Codec::X264), _) => format!("-crf {:.2} -x264-params ipratio=1.0", scale([51.0, 19.0, 6.0])),
+            (Some(Codec::X265), _) => {
+                let pools = format!("log-level=error:pools={THREADS}:frame-threads=2:ipratio=1.0:open-gop=0");
+                format!("-crf {:.2} -preset fast -tag:v hvc1 -x265-params {pools}", scale([51.0, 20.0, 6.0]))
+            }
+            (Some(Codec::Vp9), _) => {
+                format!("-crf {:.0} -b:v 0 -deadline good -cpu-used 4 -row-mt 1", scale([63.0, 26.0, 4.0]))
+            }
+            (_, "libsvtav1") => format!("-crf {:.0} -preset 9", scale([63.0, 24.0, 4.0])),
+            (Some(Codec::Av1), _) => format!("-crf {:.0} -b:v 0 -cpu-used 7 -row-mt 1", scale([63.0, 24.0, 4.0])),
+            (Some(Codec::Prores), _) => format!(
+                "-profile:v 4444 -vendor apl0 -qscale:v {:.0} -pix_fmt {} -vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+bitexact,setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709",
+                scale([32.0, 4.0, 1.0]),
+                if alpha { "yuva444p10le" } else { "yuv444p10le" },
+            ),
+            (None, _) => format!("-quality {:.0} -pix_fmt bgra -loop 0", scale([0.0, 88.0, 100.0])),
+        };
+        let pixels = match (self.takes_planes(), alpha) {
+            (true, true) => "yuva420p",
+            (true, false) => "yuv420p",
+            (false, _) => "rgba",
+        };
+        let colour = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709";
+        let (colour_in, colour_out) =
+            (if self.takes_planes() { colour } else { "" }, if self.codec.is_some() { colour } else { "" });
+        let index =
+            if matches!(self.format, Format::Mp4 | Format::Mov) { "-movflags +faststart+write_colr" } else { "" };
+        let (fps, encoder, muxer) = (clip.timeline.fps, self.encoder, self.format.name());
+        let input = format!(
+            "-f rawvideo -pix_fmt {pixels} -s {} -framerate {}/{} {colour_in} -i pipe:0",
+            clip.size, fps.frames, fps.seconds
+        );
+        let exact = format!("-threads {THREADS} -fflags +bitexact -flags +bitexact");
+        let all = format!("{input} -c:v {encoder} {coding} {colour_out} {exact} {index} -f {muxer} -y");
+        all.split_whitespace().map(Into::into).collect()
+    }
+}

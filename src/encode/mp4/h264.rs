@@ -1,0 +1,90 @@
+//! One group of pictures through OpenH264.
+
+use std::ops::Range;
+
+use openh264::OpenH264API;
+use openh264::encoder::{BitRate, Complexity, Encoder, EncoderConfig, FrameRate, QpRange, RateControlMode, VuiConfig};
+use openh264::formats::YUVSlices;
+
+use crate::diag::{Error, Result};
+use crate::encode::pixels::Bands;
+use crate::encode::source::Cursor;
+use crate::encode::yuv;
+use crate::progress::Progress;
+
+const SEQUENCE_PARAMETERS: u8 = 7;
+const PICTURE_PARAMETERS: u8 = 8;
+
+#[derive(Default)]
+pub struct Group {
+    /// The sequence and the picture parameter set, which are the same in every group.
+    pub parameters: [Vec<u8>; 2],
+    /// The frames as MP4 holds them, each unit behind its length, and the size of each frame.
+    pub data: Vec<u8>,
+    pub sizes: Vec<u32>,
+}
+
+/// From 12, the finest that the encoder takes, to 51.
+pub fn quantiser(quality: f64) -> u8 {
+    let below = 100.0 - quality.floor();
+    (12.0 + 0.5 * below.min(20.0) + 29.0 / 79.0 * (below - 20.0).max(0.0)).round() as u8
+}
+
+fn failure(cause: impl std::fmt::Display) -> Error {
+    Error::new(
+        format!("the built-in H.264 encoder failed: {cause}"),
+        "encode through ffmpeg instead, with --codec x264",
+    )
+}
+
+pub fn code<'a>(
+    bands: &Bands,
+    cursor: &mut dyn Cursor<'a>,
+    positions: Range<usize>,
+    quantiser: u8,
+    progress: &dyn Progress,
+) -> Result<Group> {
+    let clip = bands.source.clip();
+    let (size, half, rate) = (clip.size, yuv::chroma_size(clip.size), clip.timeline.fps.rate().clamp(1.0, 60.0));
+    let config = EncoderConfig::new()
+        // Of the modes that keep to a range of quantisers, only this one neither drops frames nor warns.
+        .rate_control_mode(RateControlMode::Bufferbased)
+        .qp(QpRange::new(quantiser, quantiser))
+        .skip_frames(false)
+        // The two rates only pick the level that the stream claims.
+        .bitrate(BitRate::from_bps((size.area() as f64 * rate / 2.0).min(200e6) as u32))
+        .max_frame_rate(FrameRate::from_hz(rate as f32))
+        .complexity(Complexity::Low)
+        .scene_change_detect(false)
+        .background_detection(false)
+        .adaptive_quantization(false)
+        .num_threads(1)
+        .vui(VuiConfig::bt709());
+    let mut encoder = Encoder::with_api_config(OpenH264API::from_source(), config).map_err(failure)?;
+    let (mut group, mut planes) = (Group::default(), Vec::new());
+    for position in positions {
+        yuv::draw(bands, &*cursor.frame(position)?, false, &mut planes);
+        let (y, chroma) = planes.split_at(size.area());
+        let (u, v) = chroma.split_at(half.area());
+        let picture = YUVSlices::new((y, u, v), (size.width, size.height), (size.width, half.width, half.width));
+        let (coded, start) = (encoder.encode(&picture).map_err(failure)?, group.data.len());
+        for layer in (0..coded.num_layers()).filter_map(|layer| coded.layer(layer)) {
+            // Each unit comes behind a start code of four bytes.
+            for unit in (0..layer.nal_count()).filter_map(|unit| layer.nal_unit(unit)?.get(4..)) {
+                match unit.first().map(|header| header & 31) {
+                    Some(SEQUENCE_PARAMETERS) => group.parameters[0] = unit.to_vec(),
+                    Some(PICTURE_PARAMETERS) => group.parameters[1] = unit.to_vec(),
+                    _ => [&(unit.len() as u32).to_be_bytes()[..], unit]
+                        .into_iter()
+                        .for_each(|part| group.data.extend_from_slice(part)),
+                }
+            }
+        }
+        if group.data.len() == start {
+            return Err(failure(format!("it dropped frame {position}")));
+        }
+        group.sizes.push((group.data.len() - start) as u32);
+        progress.advance();
+    }
+    Ok(group)
+}

@@ -1,0 +1,101 @@
+//! MP4 with the built-in H.264 encoder.
+//!
+//! The clip is cut into groups of pictures that each begin with a keyframe and have an encoder of
+//! their own, so they are coded in parallel. The cuts depend on the clip alone. The quantiser is the
+//! same in every frame, so still parts decode the same on both sides of a keyframe and of the seam.
+
+mod container;
+mod h264;
+
+use std::ops::Range;
+
+use self::container::Index;
+use self::h264::Group;
+use super::cap::Lossy;
+use super::file::Sink;
+use super::pipeline;
+use super::pixels::Bands;
+use super::source::FrameSource;
+use crate::diag::Result;
+use crate::progress::Progress;
+
+/// The most frames in a group.
+const GROUP: usize = 48;
+/// What one encoder holds, for each pixel of a frame.
+const BYTES_A_PIXEL: usize = 20;
+/// An estimate codes this many frames at each of this many places.
+const TRIAL_FRAMES: usize = 3;
+const TRIAL_STRETCHES: usize = 4;
+
+pub struct Encoder<'a>(Bands<'a>);
+
+impl<'a> Encoder<'a> {
+    pub fn new(source: &'a dyn FrameSource) -> Self {
+        Self(Bands::new(source))
+    }
+
+    /// Groups of equal length, in a number that keeps two or four threads busy to the end.
+    fn groups(&self) -> Vec<Range<usize>> {
+        let frames = self.0.source.clip().frames.len();
+        let count = frames.div_ceil(GROUP).next_multiple_of((1 << (frames / 16).max(1).ilog2()).min(4));
+        (0..count).map(|group| group * frames / count..(group + 1) * frames / count).collect()
+    }
+
+    fn code(
+        &self,
+        groups: &[Range<usize>],
+        quality: f64,
+        progress: &dyn Progress,
+        take: impl FnMut(Group) -> Result<()> + Send,
+    ) -> Result<()> {
+        let mut cursor = self.0.source.cursor(progress);
+        pipeline::run(
+            groups.len(),
+            BYTES_A_PIXEL * self.0.source.clip().size.area(),
+            |group| cursor.seek(groups[group].start).map(|()| (groups[group].clone(), cursor.fork())),
+            |(positions, mut cursor)| h264::code(&self.0, &mut *cursor, positions, h264::quantiser(quality), progress),
+            take,
+        )
+    }
+}
+
+impl Lossy for Encoder<'_> {
+    fn write(&self, quality: f64, sink: &mut Sink, progress: &dyn Progress) -> Result<()> {
+        let clip = self.0.source.clip();
+        progress.begin("rendering", clip.frames.len());
+        // The index goes first, and is known last.
+        let ((mut samples, file), mut index) = (sink.scratch()?, Index::default());
+        self.code(&self.groups(), quality, progress, |group| {
+            index.add(&group);
+            samples.put(&group.data)
+        })?;
+        samples.finish()?;
+        sink.put(&index.header(clip)?)?;
+        (0..clip.repeat).try_for_each(|_| crate::progress::proceed(progress).and_then(|()| sink.append(&file)))
+    }
+
+    fn estimate(&self, quality: f64, progress: &dyn Progress) -> Result<f64> {
+        let (clip, groups) = (self.0.source.clip(), self.groups());
+        let count = TRIAL_STRETCHES.min(groups.len());
+        let stretch = |i: usize| &groups[i * groups.len() / count];
+        let stretches: Vec<_> =
+            (0..count).map(stretch).map(|group| group.end - TRIAL_FRAMES.min(group.len())..group.end).collect();
+        progress.begin("trying a quality", stretches.iter().map(Range::len).sum());
+        let (mut first, mut later) = (0.0, 0.0);
+        self.code(&stretches, quality, progress, |group| {
+            first += f64::from(group.sizes[0]) / count as f64;
+            later += f64::from(group.sizes[group.sizes.len() - 1]) / count as f64;
+            Ok(())
+        })?;
+        let period = first * groups.len() as f64 + (later + 12.0) * (clip.frames.len() - groups.len()) as f64;
+        Ok(700.0 + period * clip.repeat as f64)
+    }
+
+    fn distinct(&self, quality: f64) -> f64 {
+        let steps = (1..=100)
+            .rev()
+            .map(f64::from)
+            .filter(|&step| step == 1.0 || h264::quantiser(step) != h264::quantiser(step - 1.0));
+        steps.into_iter().find(|&step| step <= quality).unwrap_or(1.0)
+    }
+}

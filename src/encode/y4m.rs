@@ -1,0 +1,28 @@
+//! YUV4MPEG2: uncompressed video that every encoder reads.
+
+use super::file::Sink;
+use super::pixels::Bands;
+use super::source::FrameSource;
+use super::{raw, yuv};
+use crate::diag::Result;
+use crate::math::{Fps, Size};
+use crate::progress::Progress;
+
+pub fn write(source: &dyn FrameSource, sink: &mut Sink, progress: &dyn Progress) -> Result<()> {
+    let (clip, bands) = (source.clip(), Bands::new(source));
+    let (Size { width, height }, Fps { frames, seconds }) = (clip.size, clip.timeline.fps);
+    sink.put(
+        format!("YUV4MPEG2 W{width} H{height} F{frames}:{seconds} Ip A1:1 C420mpeg2 XCOLORRANGE=LIMITED\n").as_bytes(),
+    )?;
+    raw::each_frame(
+        source,
+        0..clip.len(),
+        yuv::bytes(clip.size),
+        progress,
+        |_, frame, out| {
+            yuv::draw(&bands, frame, false, out);
+            Ok(())
+        },
+        |planes| sink.put(b"FRAME\n").and_then(|()| sink.put(planes)),
+    )
+}
