@@ -95,7 +95,7 @@ pub fn write(
         if let Some(best) = fits.take_if(|(low, _)| tried <= *low || attempts >= PATIENCE) {
             break best;
         }
-        let (mut scratch, file) = sink.scratch()?;
+        let (mut scratch, file) = sink.spool().open()?;
         encoder.write(tried, &mut scratch, progress)?;
         let bytes = scratch.finish()?;
         if bytes <= most && (tried == encoder.distinct(quality) || bytes as f64 >= FULL_ENOUGH * most as f64) {

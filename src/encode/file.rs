@@ -20,6 +20,21 @@ pub struct Sink {
     written: u64,
 }
 
+/// The place for a sink's work in progress.
+pub struct Spool {
+    name: PathBuf,
+    folder: PathBuf,
+}
+
+impl Spool {
+    /// A file that goes away by itself, to write and then to read.
+    pub fn open(&self) -> Result<(Sink, File)> {
+        let file = tempfile::tempfile_in(&self.folder).and_then(|file| Ok((file.try_clone()?, file)));
+        let (writer, reader) = file.map_err(|cause| Error::io("write in", &self.folder, &cause))?;
+        Ok((Sink { folder: self.folder.clone(), ..Sink::new(&self.name, writer, None) }, reader))
+    }
+}
+
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
@@ -78,12 +93,8 @@ impl Sink {
         Self::new(Path::new("nothing"), std::io::sink(), None)
     }
 
-    /// A file for work in progress that goes away by itself.
-    pub fn scratch(&self) -> Result<(Self, File)> {
-        let folder = self.folder.clone();
-        let file = tempfile::tempfile_in(&folder).and_then(|file| Ok((file.try_clone()?, file)));
-        let (writer, reader) = file.map_err(|cause| Error::io("write in", &folder, &cause))?;
-        Ok((Self { folder, ..Self::new(&self.name, writer, None) }, reader))
+    pub fn spool(&self) -> Spool {
+        Spool { name: self.name.clone(), folder: self.folder.clone() }
     }
 
     /// Has another program write the whole content, to the path that `write` is given.

@@ -47,13 +47,16 @@ impl Underlay {
         let mut painted_out = None;
         let shore = water.map(|mut weight| {
             let rim = (RIM * size.shorter() as f64).ceil() as u8;
-            let distance = distance_to_land(&weight, rim + 1);
-            let open = Plane { size, pixels: distance.pixels.iter().map(|&distance| distance > rim).collect() };
+            let distance = distance_to_land(&weight, rim + 3);
+            // A pixel that is only partly water, beside land, has the land's colour in it.
+            let is_open =
+                |(&distance, &water): (&u8, &u8)| water >= 128 && distance > rim + if water < 255 { 2 } else { 0 };
+            let open = Plane { size, pixels: distance.pixels.iter().zip(&weight.pixels).map(is_open).collect() };
             let first = (0..size.height).find(|&y| weight.row(y).iter().any(|&water| water > 0)).unwrap_or(size.height);
             inpaint::fill(painted_out.insert(still.clone()), &open, first.saturating_sub(apron.height));
             let cover = |(weight, distance): (&mut [u8], &[u8])| {
                 for (weight, &distance) in weight.iter_mut().zip(distance) {
-                    *weight = (u32::from(*weight) * u32::from(distance) / u32::from(rim + 1)) as u8;
+                    *weight = (u32::from(*weight) * u32::from(distance.min(rim + 1)) / u32::from(rim + 1)) as u8;
                 }
                 let all = |value: u8| weight.iter().all(|&weight| weight == value);
                 if all(0) {

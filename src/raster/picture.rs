@@ -62,7 +62,10 @@ impl Picture {
             // Colour under no coverage must not bleed into its neighbours.
             Samples::Translucent(all) => self.finish(&scale.run::<U16x4, _>(&premultiplied(all)), |p: [u16; 4]| {
                 let alpha = u32::from(p[3]).max(1);
-                (p.map(|value| ((u32::from(value) * 65535 + alpha / 2) / alpha).min(65535) as u16), p[3])
+                (
+                    p.map(|value| ((u32::from(value) * 65535 + alpha / 2) / alpha).min(65535) as u16),
+                    p[3].saturating_add(p[3]),
+                )
             }),
         };
         Canvas { size, pixels }
@@ -102,9 +105,12 @@ impl Picture {
 }
 
 impl Plane<u8> {
-    /// Like [`Picture::scaled`], with a filter that never overshoots.
+    /// Like [`Picture::scaled`], with filters that neither overshoot nor move an edge.
     pub fn scaled(&self, crop: Rect, size: Size) -> Self {
-        let scale = Scale { from: self.size, crop, to: size, filter: FilterType::Bilinear };
+        let shrinks = crop.extent.x * self.size.width as f64 >= size.width as f64
+            && crop.extent.y * self.size.height as f64 >= size.height as f64;
+        let filter = if shrinks { FilterType::Box } else { FilterType::Bilinear };
+        let scale = Scale { from: self.size, crop, to: size, filter };
         Self { size, pixels: scale.run::<U8, _>(&self.pixels) }
     }
 }
@@ -118,10 +124,11 @@ fn narrow(value: u16) -> u8 {
     ((u32::from(value) + 128) / 257) as u8
 }
 
+/// At half scale, because the filter overshoots, and clipping alpha alone would brighten edges.
 fn premultiplied(straight: &[u16]) -> Vec<u16> {
     let weigh = |&[r, g, b, alpha]: &[u16; 4]| {
-        let [r, g, b] = [r, g, b].map(|value| ((u32::from(value) * u32::from(alpha) + 32767) / 65535) as u16);
-        [r, g, b, alpha]
+        let [r, g, b] = [r, g, b].map(|value| ((u32::from(value) * u32::from(alpha / 2) + 32767) / 65535) as u16);
+        [r, g, b, alpha / 2]
     };
     straight.as_chunks().0.par_iter().map(weigh).collect::<Vec<_>>().into_flattened()
 }

@@ -10,7 +10,6 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use self::process::Process;
 pub use self::recipe::Recipe;
 use super::cap::Lossy;
 use super::file::Sink;
@@ -40,7 +39,6 @@ impl<'a> Encoder<'a> {
         let mut arguments: Vec<OsString> =
             self.recipe.arguments(source.clip(), quality, alpha).into_iter().map(Into::into).collect();
         arguments.push(["file:".as_ref(), path.as_os_str()].into_iter().collect());
-        let mut process = Process::start(&arguments)?;
         let draw = |_, frame: &dyn Frame, out: &mut Vec<u8>| {
             match self.recipe.takes_planes() {
                 true => yuv::draw(&self.bands, frame, alpha, out),
@@ -48,10 +46,11 @@ impl<'a> Encoder<'a> {
             }
             Ok(())
         };
-        raw::each_frame(source, positions, 4 * source.clip().size.area(), progress, draw, |bytes| {
-            process.feed(bytes, progress)
+        process::run(&arguments, progress, |input| {
+            let feed =
+                |bytes: &[u8]| input.write_all(bytes).map_err(|cause| Error::io("write to", "ffmpeg".as_ref(), &cause));
+            raw::each_frame(source, positions, 4 * source.clip().size.area(), progress, draw, feed)
         })?;
-        process.finish(progress)?;
         if self.recipe.format == Format::Webp {
             replace_not_blend(path).map_err(|cause| Error::io("finish", path, &cause))?;
         }

@@ -1,9 +1,8 @@
 //! Running ffmpeg. It never outlives the job, and its own words are reported when it fails.
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::{Read, Seek, Write};
-use std::process::{Child, Command, Stdio};
+use std::io::{Read, Seek};
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use crate::diag::{Error, Result};
@@ -38,70 +37,51 @@ pub fn find_encoder(wanted: &[&'static str], purpose: &str) -> Result<&'static s
     })
 }
 
-pub struct Process {
-    child: Child,
-    /// Its standard error. A pipe would have to be drained while frames are written.
-    log: File,
+/// Runs ffmpeg with `feed` writing its input, and waits for its file.
+pub fn run(
+    arguments: &[OsString],
+    progress: &dyn Progress,
+    feed: impl FnOnce(&mut ChildStdin) -> Result<()>,
+) -> Result<()> {
+    let start = || {
+        // A pipe for its messages would have to be drained while frames are written.
+        let log = tempfile::tempfile()?;
+        let child =
+            command().args(arguments).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.try_clone()?).spawn()?;
+        std::io::Result::Ok((child, log))
+    };
+    let hint = "check that it runs, and that the folder for temporary files is writable";
+    let (mut child, mut log) = start().map_err(|cause| Error::new(format!("cannot start ffmpeg: {cause}"), hint))?;
+    let mut input = child.stdin.take().expect("its input is piped");
+    let (fed, ended) = std::thread::scope(|scope| {
+        // Only another thread can end an ffmpeg that has stopped reading.
+        let watch = scope.spawn(|| wait(&mut child, progress));
+        let fed = feed(&mut input);
+        drop(input);
+        (fed, watch.join().expect("waiting does not panic"))
+    });
+    proceed(progress)?;
+    let mut said = Vec::new();
+    _ = log.rewind().and_then(|()| log.take(4000).read_to_end(&mut said));
+    let said = String::from_utf8_lossy(&said).lines().map(str::trim).take(6).collect::<Vec<_>>().join("; ");
+    let how = match ended {
+        // Some versions exit with 0 after they fail to write the end of the file.
+        Ok(status) if status.success() && (said.is_empty() || fed.is_ok() && !said.contains("rror")) => return fed,
+        Ok(status) => status.to_string(),
+        Err(cause) => cause.to_string(),
+    };
+    Err(Error::new(
+        format!("ffmpeg failed ({how}): {said}"),
+        "check the free space and the size, or try another --codec or format",
+    ))
 }
 
-impl Process {
-    pub fn start(arguments: &[OsString]) -> Result<Self> {
-        let start = || {
-            let log = tempfile::tempfile()?;
-            let child = command()
-                .args(arguments)
-                .stdin(Stdio::piped())
-                .stdout(Stdio::null())
-                .stderr(log.try_clone()?)
-                .spawn()?;
-            std::io::Result::Ok(Self { child, log })
-        };
-        start().map_err(|cause| {
-            Error::new(
-                format!("cannot start ffmpeg: {cause}"),
-                "check that it runs, and that the folder for temporary files is writable",
-            )
-        })
-    }
-
-    pub fn feed(&mut self, bytes: &[u8], progress: &dyn Progress) -> Result<()> {
-        match self.child.stdin.as_mut().map(|input| input.write_all(bytes)) {
-            Some(Ok(())) => Ok(()),
-            _ => self.finish(progress).and_then(|()| Err(self.failure("it stopped before the last frame"))),
+fn wait(child: &mut Child, progress: &dyn Progress) -> std::io::Result<ExitStatus> {
+    loop {
+        match child.try_wait()? {
+            Some(status) => return Ok(status),
+            None if progress.cancelled() => return child.kill().and_then(|()| child.wait()),
+            None => std::thread::sleep(Duration::from_millis(5)),
         }
-    }
-
-    /// Ends the input, and waits for the file.
-    pub fn finish(&mut self, progress: &dyn Progress) -> Result<()> {
-        drop(self.child.stdin.take());
-        loop {
-            proceed(progress)?;
-            match self.child.try_wait() {
-                Ok(None) => std::thread::sleep(Duration::from_millis(5)),
-                // Some versions exit with 0 after they fail to write the end of the file.
-                Ok(Some(status)) if status.success() && !self.said().contains("rror") => return Ok(()),
-                Ok(Some(status)) => return Err(self.failure(status)),
-                Err(cause) => return Err(self.failure(cause)),
-            }
-        }
-    }
-
-    fn said(&mut self) -> String {
-        let mut bytes = Vec::new();
-        _ = self.log.rewind().and_then(|()| (&self.log).take(4000).read_to_end(&mut bytes));
-        String::from_utf8_lossy(&bytes).lines().map(str::trim).take(6).collect::<Vec<_>>().join("; ")
-    }
-
-    fn failure(&mut self, how: impl std::fmt::Display) -> Error {
-        let hint = "check the free space and the size, or try another --codec or format";
-        Error::new(format!("ffmpeg failed ({how}): {}", self.said()), hint)
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        // Both fail only if it has already ended.
-        _ = self.child.kill();
-        _ = self.child.wait();
     }
 }

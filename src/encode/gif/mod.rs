@@ -24,7 +24,7 @@ use crate::diag::{Error, Result};
 use crate::math::{Random, Size};
 use crate::pool::Pool;
 use crate::progress::Progress;
-use crate::raster::{Canvas, Pixel, Plane, unpack};
+use crate::raster::{Canvas, Plane, unpack};
 
 /// The palette is fitted to this many pixels of each of this many frames.
 const SAMPLES: usize = 8192;

@@ -7,9 +7,11 @@ use openh264::encoder::{BitRate, Complexity, Encoder, EncoderConfig, FrameRate, 
 use openh264::formats::YUVSlices;
 
 use crate::diag::{Error, Result};
+use crate::encode::file::Sink;
 use crate::encode::pixels::Bands;
 use crate::encode::source::Cursor;
 use crate::encode::yuv;
+use crate::math::{Ease, Keys};
 use crate::progress::Progress;
 
 const SEQUENCE_PARAMETERS: u8 = 7;
@@ -19,15 +21,13 @@ const PICTURE_PARAMETERS: u8 = 8;
 pub struct Group {
     /// The sequence and the picture parameter set, which are the same in every group.
     pub parameters: [Vec<u8>; 2],
-    /// The frames as MP4 holds them, each unit behind its length, and the size of each frame.
-    pub data: Vec<u8>,
+    /// The bytes of each frame.
     pub sizes: Vec<u32>,
 }
 
-/// From 12, the finest that the encoder takes, to 51.
+/// From 51 to 12, the finest that the encoder takes. 18 keeps a busy photograph above 42 dB.
 pub fn quantiser(quality: f64) -> u8 {
-    let below = 100.0 - quality.floor();
-    (12.0 + 0.5 * below.min(20.0) + 29.0 / 79.0 * (below - 20.0).max(0.0)).round() as u8
+    Keys::new(&[(1.0, 51.0), (80.0, 18.0), (100.0, 12.0)], Ease::Linear).at(quality.floor()).round() as u8
 }
 
 fn failure(cause: impl std::fmt::Display) -> Error {
@@ -37,11 +37,13 @@ fn failure(cause: impl std::fmt::Display) -> Error {
     )
 }
 
+/// Writes the frames to `out` as MP4 holds them, each unit behind its length.
 pub fn code<'a>(
     bands: &Bands,
     cursor: &mut dyn Cursor<'a>,
     positions: Range<usize>,
     quantiser: u8,
+    out: &mut Sink,
     progress: &dyn Progress,
 ) -> Result<Group> {
     let clip = bands.source.clip();
@@ -67,23 +69,24 @@ pub fn code<'a>(
         let (y, chroma) = planes.split_at(size.area());
         let (u, v) = chroma.split_at(half.area());
         let picture = YUVSlices::new((y, u, v), (size.width, size.height), (size.width, half.width, half.width));
-        let (coded, start) = (encoder.encode(&picture).map_err(failure)?, group.data.len());
+        let (coded, mut bytes) = (encoder.encode(&picture).map_err(failure)?, 0);
         for layer in (0..coded.num_layers()).filter_map(|layer| coded.layer(layer)) {
             // Each unit comes behind a start code of four bytes.
             for unit in (0..layer.nal_count()).filter_map(|unit| layer.nal_unit(unit)?.get(4..)) {
                 match unit.first().map(|header| header & 31) {
                     Some(SEQUENCE_PARAMETERS) => group.parameters[0] = unit.to_vec(),
                     Some(PICTURE_PARAMETERS) => group.parameters[1] = unit.to_vec(),
-                    _ => [&(unit.len() as u32).to_be_bytes()[..], unit]
-                        .into_iter()
-                        .for_each(|part| group.data.extend_from_slice(part)),
+                    _ => {
+                        out.put(&(unit.len() as u32).to_be_bytes()).and_then(|()| out.put(unit))?;
+                        bytes += 4 + unit.len() as u32;
+                    }
                 }
             }
         }
-        if group.data.len() == start {
+        if bytes == 0 {
             return Err(failure(format!("it dropped frame {position}")));
         }
-        group.sizes.push((group.data.len() - start) as u32);
+        group.sizes.push(bytes);
         progress.advance();
     }
     Ok(group)

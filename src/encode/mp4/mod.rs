@@ -7,12 +7,13 @@
 mod container;
 mod h264;
 
+use std::fs::File;
 use std::ops::Range;
 
 use self::container::Index;
 use self::h264::Group;
 use super::cap::Lossy;
-use super::file::Sink;
+use super::file::{Sink, Spool};
 use super::pipeline;
 use super::pixels::Bands;
 use super::source::FrameSource;
@@ -37,24 +38,30 @@ impl<'a> Encoder<'a> {
     /// Groups of equal length, in a number that keeps two or four threads busy to the end.
     fn groups(&self) -> Vec<Range<usize>> {
         let frames = self.0.source.clip().frames.len();
-        let count = frames.div_ceil(GROUP).next_multiple_of((1 << (frames / 16).max(1).ilog2()).min(4));
+        let count = frames.div_ceil(GROUP).next_multiple_of((1 << (frames / 24).max(1).ilog2()).min(4));
         (0..count).map(|group| group * frames / count..(group + 1) * frames / count).collect()
     }
 
+    /// Each group waits for its turn in a file in `spool`, so that memory does not depend on the content.
     fn code(
         &self,
         groups: &[Range<usize>],
         quality: f64,
+        spool: &Spool,
         progress: &dyn Progress,
-        take: impl FnMut(Group) -> Result<()> + Send,
+        mut take: impl FnMut(Group, File) -> Result<()> + Send,
     ) -> Result<()> {
         let mut cursor = self.0.source.cursor(progress);
         pipeline::run(
             groups.len(),
             BYTES_A_PIXEL * self.0.source.clip().size.area(),
             |group| cursor.seek(groups[group].start).map(|()| (groups[group].clone(), cursor.fork())),
-            |(positions, mut cursor)| h264::code(&self.0, &mut *cursor, positions, h264::quantiser(quality), progress),
-            take,
+            |(positions, mut cursor)| {
+                let (mut out, file) = spool.open()?;
+                let group = h264::code(&self.0, &mut *cursor, positions, h264::quantiser(quality), &mut out, progress)?;
+                out.finish().map(|_| (group, file))
+            },
+            |(group, file)| take(group, file),
         )
     }
 }
@@ -64,10 +71,10 @@ impl Lossy for Encoder<'_> {
         let clip = self.0.source.clip();
         progress.begin("rendering", clip.frames.len());
         // The index goes first, and is known last.
-        let ((mut samples, file), mut index) = (sink.scratch()?, Index::default());
-        self.code(&self.groups(), quality, progress, |group| {
+        let ((mut samples, file), mut index) = (sink.spool().open()?, Index::default());
+        self.code(&self.groups(), quality, &sink.spool(), progress, |group, file| {
             index.add(&group);
-            samples.put(&group.data)
+            samples.append(&file)
         })?;
         samples.finish()?;
         sink.put(&index.header(clip)?)?;
@@ -82,7 +89,7 @@ impl Lossy for Encoder<'_> {
             (0..count).map(stretch).map(|group| group.end - TRIAL_FRAMES.min(group.len())..group.end).collect();
         progress.begin("trying a quality", stretches.iter().map(Range::len).sum());
         let (mut first, mut later) = (0.0, 0.0);
-        self.code(&stretches, quality, progress, |group| {
+        self.code(&stretches, quality, &Sink::counter().spool(), progress, |group, _| {
             first += f64::from(group.sizes[0]) / count as f64;
             later += f64::from(group.sizes[group.sizes.len() - 1]) / count as f64;
             Ok(())
