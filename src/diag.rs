@@ -81,6 +81,14 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// Runs `job`, and turns a panic in it into an error.
+pub(crate) fn catch<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(job)).unwrap_or_else(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Error::fault(format!("internal fault: {}", cause.unwrap_or("unknown"))))
+    })
+}
+
 /// Whether a message stops the job.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -102,11 +110,14 @@ pub struct Diagnostic {
     pub hint: String,
     #[serde(flatten)]
     pub(crate) span: Option<Span>,
+    /// Whether the fault lies in a picture's file, and not in what the user wrote.
+    #[serde(skip)]
+    pub(crate) about_picture: bool,
 }
 
 impl Diagnostic {
     pub(crate) fn error(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), hint: hint.into(), span: None }
+        Self { severity: Severity::Error, message: message.into(), hint: hint.into(), span: None, about_picture: false }
     }
 
     pub(crate) fn warning(message: impl Into<String>, hint: impl Into<String>) -> Self {

@@ -21,13 +21,18 @@
 
 #![warn(missing_docs)]
 
+mod batch;
 #[doc(hidden)]
 pub mod cli;
 mod diag;
+mod digest;
 mod encode;
+mod golden;
 mod limits;
 mod math;
 mod optics;
+mod page;
+mod paths;
 mod pool;
 mod preview;
 mod progress;

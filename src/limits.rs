@@ -13,6 +13,7 @@ pub const FRAME_PIXELS: Limit = Limit { most: 70e6, unit: "pixels a frame" };
 pub const FRAMES: Limit = Limit { most: 1e6, unit: "frames" };
 pub const PICTURE_PIXELS: Limit = Limit { most: 250e6, unit: "pixels a picture" };
 pub const SCENE_BYTES: Limit = Limit { most: 16e6, unit: "bytes a scene file" };
+pub const JOBS: Limit = Limit { most: 100e3, unit: "jobs" };
 pub const CELLS: Limit = Limit { most: 16e6, unit: "grid cells" };
 pub const CELL_STEPS: Limit = Limit { most: 4e12, unit: "cells times steps" };
 pub const IMPACTS: Limit = Limit { most: 100e6, unit: "impacts" };

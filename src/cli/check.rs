@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Outcome;
 use super::console::Console;
-use super::scene_args::{Overrides, expand};
+use super::scene_args::{Overrides, expand_all};
 use crate::diag::Result;
 use crate::render;
 use crate::scene::Scene;
@@ -32,7 +32,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
     let options = args.overrides.options()?;
     console.catch_signals(true)?;
     let (mut reports, mut all_ok) = (Vec::new(), true);
-    for path in args.scenes.iter().map(expand).collect::<Result<Vec<_>>>()?.concat() {
+    for path in expand_all(&args.scenes)? {
         let checked = Scene::load(&path, &options).and_then(|scene| Ok((render::check(&scene)?, scene)));
         let (ok, diagnostics) = match &checked {
             Ok((warnings, _)) => (warnings.is_empty() || !args.strict, &warnings[..]),

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 
 use super::{INTERRUPTED, Outcome};
@@ -21,9 +21,15 @@ pub struct Console {
 impl Console {
     pub fn new(quiet: bool, json: bool) -> Self {
         let target = if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
-        let style = ProgressStyle::with_template("{msg} [{wide_bar}] {pos}/{len}, {eta} left")
+        let style = ProgressStyle::with_template("{msg} [{wide_bar}] {percent}%, {eta} left")
             .expect("the template is well formed");
-        Self { quiet, json, bar: ProgressBar::with_draw_target(None, target).with_style(style.progress_chars("=> ")) }
+        Self {
+            quiet,
+            json,
+            bar: ProgressBar::with_draw_target(None, target)
+                .with_finish(ProgressFinish::AndClear)
+                .with_style(style.progress_chars("=> ")),
+        }
     }
 
     /// From here on Ctrl-C and SIGTERM stop the job in good order. With `at_once` they end the
@@ -41,8 +47,7 @@ impl Console {
 
     /// With standard error closed there is nobody to tell, so a failure to write is ignored.
     fn print(&self, text: &str) {
-        self.bar.finish_and_clear();
-        _ = writeln!(anstream::stderr(), "{text}");
+        self.bar.suspend(|| _ = writeln!(anstream::stderr(), "{text}"));
     }
 
     /// One line of plain text, which may quote the user.
@@ -50,6 +55,16 @@ impl Console {
         if !self.quiet {
             self.print(&line.replace(char::is_control, "\u{fffd}"));
         }
+    }
+
+    /// A failure, which even `--quiet` shows.
+    pub fn complain(&self, heading: &str, lines: &[String]) {
+        let lines: Vec<_> = [heading]
+            .into_iter()
+            .chain(lines.iter().map(String::as_str))
+            .map(|line| line.replace(char::is_control, "\u{fffd}"))
+            .collect();
+        self.print(&lines.join("\n  "));
     }
 
     pub fn warn(&self, warnings: &[Diagnostic]) {
@@ -67,7 +82,12 @@ impl Console {
         if !self.json {
             return Ok(());
         }
-        writeln!(std::io::stdout(), "{value}").map_err(|cause| Error::io("write", "standard output".as_ref(), &cause))
+        self.data(format!("{value}\n").as_bytes())
+    }
+
+    pub fn data(&self, bytes: &[u8]) -> Result<()> {
+        self.bar.finish_and_clear();
+        std::io::stdout().write_all(bytes).map_err(|cause| Error::io("write", "standard output".as_ref(), &cause))
     }
 
     /// Reports `error`, and returns the exit status for it.

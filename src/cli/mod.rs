@@ -1,15 +1,18 @@
 //! The command line: arguments, messages and exit status. Nothing else in millpond prints or exits.
 
+mod batch;
 mod check;
 mod console;
+mod golden;
 mod new;
 mod preview;
 mod render;
 mod scene_args;
+mod schema;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
 use crate::diag::{Error, Result};
@@ -41,11 +44,27 @@ enum Command {
     Check(check::Args),
     New(new::Args),
     Preview(preview::Args),
+    Golden(golden::Args),
+    Batch(batch::Args),
+    Schema(schema::Args),
+    /// Print a script that completes millpond's arguments in a shell
+    #[command(
+        after_help = "Example:\n  millpond completions bash > ~/.local/share/bash-completion/completions/millpond"
+    )]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    #[command(after_help = "Example:\n  millpond man > millpond.1 && man ./millpond.1")]
+    Man,
 }
 
 /// How a command that ran to its end turned out. It has already said why.
 enum Outcome {
     Done = 0,
+    /// Golden frames differ, or jobs of a batch failed.
+    Failures = 1,
     BadInput = 2,
 }
 
@@ -57,15 +76,14 @@ pub fn main() -> ExitCode {
     let json = match &cli.command {
         Command::Render(args) => args.json,
         Command::Check(args) => args.json,
-        Command::New(_) | Command::Preview(_) => false,
+        Command::Golden(args) => args.json,
+        Command::Batch(args) => args.json,
+        _ => false,
     };
     let console = Console::new(cli.quiet, json);
     std::panic::set_hook(Box::new(|_| {}));
-    let result =
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(&cli, &console))).unwrap_or_else(|panic| {
-            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Err(Error::fault(format!("internal fault: {}", cause.unwrap_or("unknown"))))
-        });
+    limit_heap();
+    let result = crate::diag::catch(|| run(&cli, &console));
     result.map(|outcome| outcome as u8).unwrap_or_else(|error| console.fail(&error)).into()
 }
 
@@ -85,5 +103,45 @@ fn run(cli: &Cli, console: &Console) -> Result<Outcome> {
         Command::Check(args) => check::run(args, console),
         Command::New(args) => new::run(args, console),
         Command::Preview(args) => preview::run(args, console),
+        Command::Golden(args) => golden::run(args, console),
+        Command::Batch(args) => batch::run(args, console),
+        Command::Schema(args) => schema::run(args, console),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "millpond", &mut script);
+            console.data(&script).map(|()| Outcome::Done)
+        }
+        Command::Man => {
+            console.data(&manual().map_err(|cause| Error::fault(cause.to_string()))?).map(|()| Outcome::Done)
+        }
     })
+}
+
+/// One page, with the arguments of every command.
+fn manual() -> std::io::Result<Vec<u8>> {
+    let (mut page, mut top) = (Vec::new(), Cli::command().disable_help_subcommand(true));
+    top.build();
+    clap_mangen::Man::new(top.clone()).render(&mut page)?;
+    let leaves = top.get_subcommands().flat_map(|command| {
+        if command.has_subcommands() { command.get_subcommands().collect() } else { vec![command] }
+    });
+    for command in leaves {
+        let (name, mut section) = (command.get_bin_name().unwrap_or_default().to_uppercase(), Vec::new());
+        let manual = clap_mangen::Man::new(command.clone());
+        manual.render_synopsis_section(&mut section).and_then(|()| manual.render_options_section(&mut section))?;
+        page.extend(format!(".SH \"{name}\"\n{}", String::from_utf8_lossy(&section).replace(".SH ", ".SS ")).bytes());
+    }
+    Ok(page)
+}
+
+/// Once glibc has freed one large buffer it keeps all later ones on its heaps, where those of
+/// successive encoders and jobs pile up. A fixed threshold hands each back to the system.
+fn limit_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "mallopt has no safe wrapper")]
+    // SAFETY: it only sets two numbers of the allocator, and no other thread exists yet.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
+    }
 }

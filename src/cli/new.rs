@@ -6,7 +6,7 @@ use super::Outcome;
 use super::console::Console;
 use crate::diag::{Error, Result};
 use crate::scene::starter;
-use crate::{encode, raster};
+use crate::{encode, paths, raster};
 
 /// Write a commented scene to start from
 #[derive(clap::Args)]
@@ -27,10 +27,10 @@ pub struct Args {
 pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
     let stem = args.background.as_deref().and_then(Path::file_stem).map(PathBuf::from);
     let mut path = args.name.clone().or(stem).unwrap_or_else(|| "scene".into());
-    if path.is_dir() && args.name.is_some() && path.to_string_lossy().ends_with(std::path::is_separator) {
+    if path.to_string_lossy().ends_with(std::path::is_separator) {
         path.push("scene");
     }
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+    if !paths::has_extension(&path, "toml") {
         path.as_mut_os_string().push(".toml");
     }
     let mut text = args.from.as_deref().map_or(Ok(starter::PLAIN), starter::example)?.to_owned();
@@ -39,19 +39,22 @@ pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
         text = starter::with_picture(&text, &seen_from(&path, picture)?);
     }
     encode::write_new(&path, text.as_bytes())?;
-    console.say(&format!("wrote {0}; next: millpond preview {0}, or millpond render {0} -o out.gif", path.display()));
+    console.say(&format!(
+        "wrote {0}; next: millpond preview {0}, or millpond render {0} -o out.gif",
+        paths::quoted(&path)
+    ));
     Ok(Outcome::Done)
 }
 
 /// The path to `picture` as the scene at `scene` must write it.
 fn seen_from(scene: &Path, picture: &Path) -> Result<String> {
-    let folder = |path: &Path| encode::resolved(path.parent().unwrap_or(path));
-    let relative = pathdiff::diff_paths(folder(picture), folder(scene)).filter(|_| picture.is_relative());
-    let path = relative.map_or(picture.to_owned(), |folder| folder.join(picture.file_name().unwrap_or_default()));
-    let text = path.to_str().map(|text| text.replace(std::path::MAIN_SEPARATOR, "/"));
+    let from_scene = || paths::relative(picture, paths::folder_of(scene));
+    let text = picture
+        .to_str()
+        .map(|text| if picture.is_relative() { from_scene() } else { text.replace(std::path::MAIN_SEPARATOR, "/") });
     text.filter(|text| !text.contains('\\') && !text.contains(char::is_control)).ok_or_else(|| {
         Error::new(
-            format!("a scene cannot hold the name {}", path.display()),
+            format!("a scene cannot hold the name {}", picture.display()),
             "rename the picture, using ordinary characters",
         )
     })

@@ -9,7 +9,7 @@ use super::scene_args::{Overrides, expand_one};
 use crate::diag::{Error, Result};
 use crate::progress::proceed;
 use crate::scene::{Options, Scene};
-use crate::{encode, preview};
+use crate::{encode, paths, preview};
 
 /// Looking at a few files this often costs nothing, and unlike notifications it works on network
 /// drives and with editors that save by replacing the file.
@@ -35,9 +35,9 @@ pub struct Args {
 
 pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
     let (scene, options) = (expand_one(&args.scene)?, args.overrides.options()?);
-    let default = || format!("{}-preview.png", scene.file_stem().unwrap_or_default().display()).into();
+    let default = || format!("{}-preview.png", paths::stem(&scene)).into();
     let sheet = args.output.clone().unwrap_or_else(default);
-    if !sheet.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+    if !paths::has_extension(&sheet, "png") {
         return Err(Error::new(
             format!("a sheet is a PNG, and {} is not named as one", sheet.display()),
             "end the name in .png",
@@ -74,7 +74,7 @@ fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
 
 fn draw(scene: &Path, options: &Options, sheet: &Path, console: &Console) -> Result<()> {
     let scene = Scene::load(scene, options)?;
-    encode::refuse_input(sheet, &scene.inputs)?;
+    paths::refuse_input(sheet, &scene.inputs)?;
     let (canvas, warnings) = preview::sheet(&scene, console)?;
     encode::write_whole(sheet, &encode::encode_still(&canvas)?)?;
     console.warn(&warnings);

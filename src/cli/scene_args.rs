@@ -1,8 +1,9 @@
 //! The arguments that name and change scenes, which several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::diag::{Error, Result};
+use crate::paths;
 use crate::scene::{Options, Override};
 
 #[derive(clap::Args)]
@@ -54,24 +55,14 @@ impl Overrides {
     }
 }
 
-/// Expands the wildcards that the shell did not. A name that exists is taken as it is.
-pub fn expand(path: &PathBuf) -> Result<Vec<PathBuf>> {
-    let pattern = path.to_str().filter(|text| text.contains(['*', '?', '[']) && !path.exists());
-    let Some(matches) = pattern.and_then(|pattern| glob::glob(pattern).ok()) else { return Ok(vec![path.clone()]) };
-    let unreadable = |failed: glob::GlobError| Error::io("read", failed.path(), failed.error());
-    let found: Vec<PathBuf> = matches.collect::<std::result::Result<_, _>>().map_err(unreadable)?;
-    match found.is_empty() {
-        true => Err(Error::new(
-            format!("no file matches {}", path.display()),
-            "check the spelling, and the working directory",
-        )),
-        false => Ok(found),
-    }
+/// Expands the wildcards that the shell did not.
+pub fn expand_all(named: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    Ok(named.iter().map(|path| paths::expand(Path::new(""), path)).collect::<Result<Vec<_>>>()?.concat())
 }
 
-/// Like [`expand`], for a command that takes one scene.
-pub fn expand_one(path: &PathBuf) -> Result<PathBuf> {
-    let [one] = expand(path)?.try_into().map_err(|all: Vec<_>| {
+/// Like [`expand_all`], for a command that takes one scene.
+pub fn expand_one(path: &Path) -> Result<PathBuf> {
+    let [one] = paths::expand(Path::new(""), path)?.try_into().map_err(|all: Vec<_>| {
         Error::new(format!("{} matches {} files", path.display(), all.len()), "name one scene")
     })?;
     Ok(one)

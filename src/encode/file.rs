@@ -1,5 +1,6 @@
 //! Files that appear whole or not at all.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -7,6 +8,8 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use crate::diag::{Error, Result};
+use crate::digest;
+use crate::paths::folder_of;
 
 /// Where bytes go. Dropped before [`Sink::finish`], it leaves the previous file as it was.
 pub struct Sink {
@@ -35,8 +38,13 @@ impl Spool {
     }
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+const PREFIX: &str = ".millpond-";
+const SUFFIX: &str = ".part";
+/// The digits in a temporary file's name that tell which output it is for.
+const TAG: usize = 12;
+
+fn prefix(path: &Path) -> String {
+    format!("{PREFIX}{}", &digest::of(path.file_name().unwrap_or_default().as_encoded_bytes())[..TAG])
 }
 
 pub fn create_folder(folder: &Path) -> Result<()> {
@@ -47,7 +55,7 @@ pub fn create_folder(folder: &Path) -> Result<()> {
 fn temporary(path: &Path) -> Result<(File, TempPath)> {
     create_folder(folder_of(path))?;
     let open = |path: &Path| File::create_new(path);
-    let made = tempfile::Builder::new().prefix(".millpond-").suffix(".part").make_in(folder_of(path), open);
+    let made = tempfile::Builder::new().prefix(&prefix(path)).suffix(SUFFIX).make_in(folder_of(path), open);
     Ok(made.map_err(|cause| Error::io("write", path, &cause))?.into_parts())
 }
 
@@ -173,27 +181,30 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
     sink.finish_with(|temporary, target| temporary.persist_noclobber(target)).map(drop)
 }
 
-/// The one true name of `path`, even if its folders are yet to be made, as in `new/../lake.png`.
-pub fn resolved(path: &Path) -> PathBuf {
-    let mut real = PathBuf::new();
-    for part in std::path::absolute(Path::new(".").join(path)).unwrap_or_default().components() {
-        match part {
-            std::path::Component::ParentDir => _ = real.pop(),
-            _ => real.push(part),
-        }
-        real = real.canonicalize().unwrap_or(real);
+/// A file that is not there is as good as removed.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => Err(Error::io("remove", path, &cause)),
+        _ => Ok(()),
     }
-    real
 }
 
-/// Refuses to write `output` if it is one of `inputs`, under any name.
-pub fn refuse_input(output: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let real = resolved(output);
-    match inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
-        true => Err(Error::new(
-            format!("{} is an input of this scene", output.display()),
-            "write the output under another name",
-        )),
-        false => Ok(()),
+/// Removes what killed runs left on the way to `outputs`, which are files or folders of frames.
+pub fn sweep(outputs: impl Iterator<Item = PathBuf>) {
+    let mut folders: BTreeMap<PathBuf, BTreeSet<String>> = BTreeMap::new();
+    for output in outputs {
+        let (folder, prefix) =
+            if output.is_dir() { (output.as_path(), PREFIX.into()) } else { (folder_of(&output), prefix(&output)) };
+        folders.entry(folder.to_owned()).or_default().insert(prefix);
+    }
+    for (folder, prefixes) in folders {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let begins = |len: usize| name.get(..len).is_some_and(|start| prefixes.contains(start));
+            if name.ends_with(SUFFIX) && (begins(PREFIX.len()) || begins(PREFIX.len() + TAG)) {
+                // One that cannot be removed does no harm.
+                _ = fs::remove_file(entry.path());
+            }
+        }
     }
 }

@@ -22,6 +22,8 @@ pub enum Format {
     Webp,
     /// Uncompressed 4:2:0 video, for other encoders
     Y4m,
+    /// The sound alone
+    Wav,
     /// Bare frames, four bytes a pixel with straight alpha
     Rgba,
     /// Bare frames, three bytes a pixel
@@ -46,6 +48,13 @@ pub enum Codec {
     Prores,
 }
 
+impl Codec {
+    /// The name that `--codec` takes.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 impl Format {
     /// The name that `--format` takes, which is also its extension.
     pub fn name(self) -> String {
@@ -67,6 +76,22 @@ impl Format {
 
     pub(crate) fn is_lossy(self) -> bool {
         matches!(self, Self::Gif | Self::Mp4 | Self::Webm | Self::Mov | Self::Webp)
+    }
+
+    pub(crate) fn takes_cap(self) -> bool {
+        matches!(self, Self::Gif | Self::Mp4)
+    }
+
+    /// About how many nanoseconds of one core a pixel takes to draw and to encode.
+    pub(crate) fn cost(self) -> f64 {
+        match self {
+            Self::Wav => 0.0,
+            Self::Rgba | Self::Rgb24 | Self::Y4m => 3.0,
+            Self::Png | Self::Apng => 6.0,
+            Self::Gif | Self::Mp4 => 14.0,
+            Self::Mov => 60.0,
+            Self::Webm | Self::Webp => 130.0,
+        }
     }
 
     /// The codecs that it can hold, its usual one first.

@@ -17,8 +17,11 @@ mod source;
 mod y4m;
 mod yuv;
 
-pub use file::{refuse_input, resolved, write_new, write_whole};
+pub use ffmpeg::Need;
+pub use file::{remove, sweep, write_new, write_whole};
 pub use format::{Codec, Format};
 pub use output::{Output, Settings};
-pub use png::encode_still;
+pub use pixels::Bands;
+pub use png::{Encoder as PngEncoder, encode_still, foreign_origin};
+pub use raw::each_frame;
 pub use source::{Clip, Cursor, Frame, FrameSource, draw_whole};

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::file::{self, Sink};
+use super::file::Sink;
 use super::format::{Codec, Format};
 use super::pixels::Layout;
 use super::sequence::{Pattern, Sequence};
@@ -111,6 +111,22 @@ impl Output {
         self.is_stdout() || self.path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
     }
 
+    /// The file, or the frames that are there.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        match &self.place {
+            Place::Frames(pattern) => pattern.files(),
+            _ => vec![self.path.clone()],
+        }
+    }
+
+    /// Finds what is wrong without touching the disk. Returns the way through ffmpeg, if that is needed.
+    pub(crate) fn vet(&self, clip: &Clip, settings: &Settings) -> Result<Option<ffmpeg::Need>> {
+        self.check(clip, settings)?;
+        self.needs_ffmpeg(clip, settings)
+            .map(|purpose| ffmpeg::Need::new(self.format, settings.codec, clip, purpose))
+            .transpose()
+    }
+
     fn check(&self, clip: &Clip, settings: &Settings) -> Result<()> {
         let (format, name) = (self.format, self.format.name());
         if clip.pass == Pass::Height && !matches!(format, Format::Png | Format::Apng) {
@@ -135,7 +151,7 @@ impl Output {
                 "remove it, or write a GIF or a video",
             ));
         }
-        if settings.max_size.is_some() && !matches!(format, Format::Gif | Format::Mp4) {
+        if settings.max_size.is_some() && !format.takes_cap() {
             return Err(Error::new(
                 format!("--max-size does not apply to {name}"),
                 "remove it, or write a GIF or an MP4",
@@ -148,10 +164,7 @@ impl Output {
                 "remove --codec, or write {}",
                 holders.map(|format| format!(".{}", format.name())).collect::<Vec<_>>().join(" or ")
             );
-            return Err(Error::new(
-                format!("{name} cannot hold the codec {}", format!("{codec:?}").to_lowercase()),
-                hint,
-            ));
+            return Err(Error::new(format!("{name} cannot hold the codec {}", codec.name()), hint));
         }
         Ok(())
     }
@@ -176,15 +189,11 @@ impl Output {
 
     /// `inputs` are never overwritten.
     pub(crate) fn prepare(&self, clip: &Clip, settings: &Settings, inputs: &[PathBuf]) -> Result<Writer> {
-        self.check(clip, settings)?;
-        let recipe = self
-            .needs_ffmpeg(clip, settings)
-            .map(|purpose| ffmpeg::Recipe::find(self.format, settings.codec, clip, &purpose))
-            .transpose()?;
+        let recipe = self.vet(clip, settings)?.map(|need| need.find()).transpose()?;
         let target = match &self.place {
             Place::Stdout => Target::Stream(Sink::stdout()?),
             Place::File => {
-                Target::Stream(file::refuse_input(&self.path, inputs).and_then(|()| Sink::create(&self.path))?)
+                Target::Stream(crate::paths::refuse_input(&self.path, inputs).and_then(|()| Sink::create(&self.path))?)
             }
             Place::Frames(pattern) => Target::Frames(Sequence::survey(pattern, clip, settings.force, inputs)?),
         };

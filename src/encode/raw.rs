@@ -1,7 +1,5 @@
 //! Bare frames, one after another.
 
-use std::ops::Range;
-
 use super::file::Sink;
 use super::pipeline;
 use super::pixels::{Bands, Layout};
@@ -30,7 +28,7 @@ pub fn write(source: &dyn FrameSource, layout: Layout, sink: &mut Sink, progress
 /// parallel, into a used buffer that will hold about `bytes`; `write` gets the results in order.
 pub fn each_frame(
     source: &dyn FrameSource,
-    positions: Range<usize>,
+    mut positions: impl ExactSizeIterator<Item = usize> + Send,
     bytes: usize,
     progress: &dyn Progress,
     encode: impl Fn(usize, &dyn Frame, &mut Vec<u8>) -> Result<()> + Sync,
@@ -41,7 +39,10 @@ pub fn each_frame(
     pipeline::run(
         positions.len(),
         bytes,
-        |index| Ok((positions.start + index, cursor.frame(positions.start + index)?)),
+        |_| {
+            let position = positions.next().unwrap_or_default();
+            Ok((position, cursor.frame(position)?))
+        },
         |(position, frame)| {
             let mut out = buffers.take();
             encode(position, &*frame, &mut out).map(|()| out)

@@ -8,6 +8,7 @@ use super::png::{self, Encoder};
 use super::source::{Clip, FrameSource};
 use super::{file, raw};
 use crate::diag::{Error, Result};
+use crate::paths;
 use crate::progress::Progress;
 
 /// The names of the frames: `prefix`, a number, `suffix`.
@@ -35,7 +36,7 @@ impl Pattern {
                 [b'0', b'0'..=b'9'] | [b'0', b'1', b'0'..=b'9'] | [b'1'..=b'9'] => width.parse().ok()?,
                 _ => return None,
             };
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            let folder = paths::folder_of(path);
             Some(Self {
                 folder: folder.to_owned(),
                 prefix: name[..at].into(),
@@ -49,6 +50,20 @@ impl Pattern {
         let last = clip.timeline.frames * clip.repeat - 1;
         let digits = self.digits.unwrap_or_else(|| last.to_string().len().max(5));
         format!("{}{number:0digits$}{}", self.prefix, self.suffix)
+    }
+
+    /// The names of this pattern that are there, in order.
+    fn names(&self) -> std::io::Result<Vec<String>> {
+        let mut names = Vec::new();
+        for entry in fs::read_dir(&self.folder)? {
+            names.extend(entry?.file_name().into_string().ok().filter(|name| self.number(name).is_some()));
+        }
+        names.sort();
+        Ok(names)
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.names().unwrap_or_default().into_iter().map(|name| self.folder.join(name)).collect()
     }
 
     /// The number in a name of this pattern, however it is padded.
@@ -72,20 +87,13 @@ impl Sequence {
     pub fn survey(pattern: &Pattern, clip: &Clip, force: bool, inputs: &[PathBuf]) -> Result<Self> {
         let folder = &pattern.folder;
         file::create_folder(folder)?;
-        let unreadable = |cause| Error::io("read the folder", folder, &cause);
-        let mut names = Vec::new();
-        for entry in fs::read_dir(folder).map_err(unreadable)? {
-            names.extend(
-                entry.map_err(unreadable)?.file_name().into_string().ok().filter(|name| pattern.number(name).is_some()),
-            );
-        }
-        names.sort();
+        let names = pattern.names().map_err(|cause| Error::io("read the folder", folder, &cause))?;
         let (mut leftovers, numbers) = (Vec::new(), clip.frames.start..clip.frames.start + clip.len());
         for name in names {
             let path = folder.join(&name);
             let number = pattern.number(&name).and_then(|digits| digits.parse().ok());
             let replaced = number.is_some_and(|number| numbers.contains(&number) && pattern.name(clip, number) == name);
-            match (file::refuse_input(&path, inputs), png::foreign_origin(&path, clip)) {
+            match (paths::refuse_input(&path, inputs), png::foreign_origin(&path, clip)) {
                 (Err(is_input), _) if replaced => return Err(is_input),
                 (Ok(()), None) if !replaced && clip.is_whole() => leftovers.push(path),
                 (_, Some(origin)) if !force => {
@@ -107,14 +115,7 @@ impl Sequence {
             file::write_whole(&self.pattern.folder.join(self.pattern.name(clip, clip.frames.start + position)), out)
         };
         raw::each_frame(source, 0..clip.len(), encoder.bytes(), progress, encode, |_| Ok(()))?;
-        for path in &self.leftovers {
-            match fs::remove_file(path) {
-                Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
-                    return Err(Error::io("remove the old frame", path, &cause));
-                }
-                _ => {}
-            }
-        }
+        self.leftovers.iter().try_for_each(|path| file::remove(path))?;
         Ok(bytes.into_inner())
     }
 }

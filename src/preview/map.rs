@@ -141,7 +141,7 @@ impl Map<'_> {
 
     fn horizon(&mut self, y: f64) {
         let (from, to) = (self.area.at(Point::new(0.0, y)), self.area.at(Point::new(1.0, y)));
-        self.pen.lines(&[vec![from, to]], HORIZON, 1.5, 1.0);
+        self.pen.lines(&[vec![from, to]], HORIZON, 2.0, 1.0);
         self.pen.label(
             &format!("horizon {}", (y * 1e3).round() / 1e3),
             to - Point::new(8.0, 13.0),

@@ -9,10 +9,11 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Li
 
 use super::icc::Profile;
 use super::jpeg;
-use super::picture::Picture;
+use super::picture::{Header, Picture};
 use crate::diag::{Error, Result};
 use crate::limits;
 use crate::math::Size;
+use crate::paths::has_extension;
 
 const FORMATS: &str = "millpond reads PNG, JPEG, WebP, TIFF, BMP and GIF";
 
@@ -21,7 +22,7 @@ const RAW_EXTENSIONS: [&str; 14] =
     ["3fr", "arw", "cr2", "cr3", "crw", "dng", "iiq", "nef", "nrw", "orf", "pef", "raf", "rw2", "srw"];
 
 fn has_raw_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|ext| RAW_EXTENSIONS.iter().any(|raw| ext.eq_ignore_ascii_case(raw)))
+    RAW_EXTENSIONS.iter().any(|raw| has_extension(path, raw))
 }
 
 /// The name of a picture format that people have and millpond does not read, and a way to convert it.
@@ -51,11 +52,11 @@ pub fn is_picture(path: &Path) -> bool {
         let head = file.fill_buf().ok()?;
         Some(foreign(path, head).is_some() || image::guess_format(head).is_ok_and(|format| format.reading_enabled()))
     };
-    let is = |name: &str| path.extension().is_some_and(|ext| ext.eq_ignore_ascii_case(name));
+    let is = |name: &str| has_extension(path, name);
     !is("toml") && (ImageFormat::from_path(path).is_ok() || is("heic") || by_content().unwrap_or(false))
 }
 
-pub(super) fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
+fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
     let cause = cause.to_string();
     Error::new(
         format!("{} is damaged or cut off: {}", path.display(), cause.trim()),
@@ -73,14 +74,8 @@ fn failure(path: &Path, error: ImageError) -> Error {
     }
 }
 
-/// A file whose header has been read and found to be within the limit.
-struct Opened {
-    decoder: Box<dyn ImageDecoder>,
-    format: ImageFormat,
-    orientation: Orientation,
-}
-
-fn open(path: &Path) -> Result<Opened> {
+/// Reads the header and checks the limit. There is no decoder for a JPEG, which `jpeg` reads.
+fn open(path: &Path) -> Result<(Header, Option<Box<dyn ImageDecoder>>)> {
     let unreadable = |cause| Error::io("read", path, &cause);
     let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
     let head = file.fill_buf().map_err(unreadable)?;
@@ -91,48 +86,58 @@ fn open(path: &Path) -> Result<Opened> {
         let what = if head.is_empty() { "is empty" } else { "is not a picture that millpond knows" };
         return Err(Error::new(format!("{} {what}", path.display()), FORMATS));
     };
-    let mut reader = ImageReader::with_format(file, format);
-    let mut room = Limits::no_limits();
-    room.max_alloc = Some(16 * limits::PICTURE_PIXELS.most());
-    reader.limits(room);
-    let mut decoder = reader.into_decoder().map_err(|error| failure(path, error))?;
-    let (width, height) = decoder.dimensions();
-    let hint = format!("{} is {width}x{height}; scale it down first", path.display());
-    limits::PICTURE_PIXELS.check(f64::from(width) * f64::from(height), &hint)?;
-    if width == 0 || height == 0 {
+    let (header, decoder) = match format {
+        ImageFormat::Jpeg => (jpeg::header(file).map_err(|cause| damaged(path, cause))?, None),
+        _ => open_other(file, format)
+            .map(|(header, decoder)| (header, Some(decoder)))
+            .map_err(|error| failure(path, error))?,
+    };
+    let hint = format!("{} is {}; scale it down first", path.display(), header.size);
+    limits::PICTURE_PIXELS.check(header.size.extent().x * header.size.extent().y, &hint)?;
+    if header.size.shorter() == 0 {
         return Err(damaged(path, "it has no pixels"));
     }
-    let orientation = decoder.orientation().map_err(|error| failure(path, error))?;
-    Ok(Opened { decoder: Box::new(decoder), format, orientation })
+    Ok((header, decoder))
+}
+
+fn open_other(file: BufReader<File>, format: ImageFormat) -> image::ImageResult<(Header, Box<dyn ImageDecoder>)> {
+    let (mut reader, mut room) = (ImageReader::with_format(file, format), Limits::no_limits());
+    room.max_alloc = Some(16 * limits::PICTURE_PIXELS.most());
+    reader.limits(room);
+    let mut decoder = reader.into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    let header = Header {
+        size: Size::new(width as usize, height as usize),
+        orientation: decoder.orientation()?,
+        icc: decoder.icc_profile()?,
+    };
+    Ok((header, Box::new(decoder)))
 }
 
 /// The upright size of the picture, from its header alone.
 pub fn probe(path: &Path) -> Result<Size> {
     use Orientation::*;
-    let Opened { decoder, orientation, .. } = open(path)?;
-    let (width, height) = decoder.dimensions();
+    let (Header { size, orientation, .. }, _) = open(path)?;
     let turned = matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
-    let (width, height) = if turned { (height, width) } else { (width, height) };
-    Ok(Size::new(width as usize, height as usize))
+    Ok(if turned { Size::new(size.height, size.width) } else { size })
 }
 
 /// The whole picture, upright. Of an animation it is the first frame.
 pub fn decode(path: &Path) -> Result<Picture> {
-    let Opened { mut decoder, format, orientation } = open(path)?;
-    let icc = decoder.icc_profile().map_err(|error| failure(path, error))?;
-    let profile = icc.map(|bytes| Profile::parse(&bytes)).transpose().map_err(|cause| {
-        Error::new(
-            format!("the colour profile of {} cannot be used: {cause}", path.display()),
-            "export the picture as sRGB, or remove its profile",
-        )
+    let (header, decoder) = open(path)?;
+    let profile = header.icc.map(|bytes| Profile::parse(&bytes)).transpose().map_err(|cause| {
+        let message = format!("the colour profile of {} cannot be used: {cause}", path.display());
+        Error::new(message, "export the picture as sRGB, or remove its profile")
     })?;
     let profile = profile.flatten();
-    let (mut image, inks) = if format == ImageFormat::Jpeg {
-        drop(decoder);
-        jpeg::decode(path, profile.as_ref().is_some_and(|profile| profile.channels() == 4))?
-    } else {
-        (DynamicImage::from_decoder(decoder).map_err(|error| failure(path, error))?, false)
+    let (mut image, inks) = match decoder {
+        Some(decoder) => (DynamicImage::from_decoder(decoder).map_err(|error| failure(path, error))?, false),
+        None => {
+            let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
+            jpeg::decode(&bytes, profile.as_ref().is_some_and(|profile| profile.channels() == 4))
+                .map_err(|cause| damaged(path, cause))?
+        }
     };
-    image.apply_orientation(orientation);
+    image.apply_orientation(header.orientation);
     Ok(Picture::new(image, inks, profile))
 }

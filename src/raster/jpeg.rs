@@ -1,29 +1,46 @@
 //! JPEG, straight through zune-jpeg. The `image` crate runs it leniently, which fills a cut-off
 //! picture with grey, and turns inks into RGB before their profile can be applied.
 
-use std::path::Path;
-
+use image::metadata::Orientation;
 use image::{DynamicImage, RgbImage, RgbaImage};
-use zune_core::bytestream::ZCursor;
+use zune_core::bytestream::{ZByteReaderTrait, ZCursor};
 use zune_core::colorspace::ColorSpace;
 use zune_core::options::DecoderOptions;
 use zune_jpeg::JpegDecoder;
+use zune_jpeg::errors::DecodeErrors;
 
-use super::decode::damaged;
-use crate::diag::{Error, Result};
+use super::picture::Header;
+use crate::math::Size;
+
+type Result<T> = std::result::Result<T, DecodeErrors>;
+
+fn options() -> DecoderOptions {
+    DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX)
+}
+
+/// Stray bytes between the headers are common and harmless; only the image data must be whole.
+fn start<T: ZByteReaderTrait>(file: T) -> Result<JpegDecoder<T>> {
+    let mut decoder = JpegDecoder::new_with_options(file, options().set_strict_mode(false));
+    decoder.decode_headers().map(|()| decoder)
+}
+
+/// Reads no more of the file than its headers.
+pub fn header(file: impl ZByteReaderTrait) -> Result<Header> {
+    let decoder = start(file)?;
+    let size = decoder.info().map_or(Size::new(0, 0), |info| Size::new(info.width.into(), info.height.into()));
+    let orientation =
+        decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif)).unwrap_or(Orientation::NoTransforms);
+    Ok(Header { size, orientation, icc: decoder.icc_profile() })
+}
 
 /// The pixels, and whether their four channels are inks, which they are only if `keep_inks`.
-pub fn decode(path: &Path, keep_inks: bool) -> Result<(DynamicImage, bool)> {
-    let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
-    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
-    // Stray bytes between the headers are common and harmless; only the image data must be whole.
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&bytes), options.set_strict_mode(false));
-    decoder.decode_headers().map_err(|cause| damaged(path, cause))?;
+pub fn decode(bytes: &[u8], keep_inks: bool) -> Result<(DynamicImage, bool)> {
+    let mut decoder = start(ZCursor::new(bytes))?;
     let stored = decoder.input_colorspace().unwrap_or(ColorSpace::YCbCr);
     let inks = keep_inks && matches!(stored, ColorSpace::CMYK | ColorSpace::YCCK);
     let wanted = if inks { stored } else { ColorSpace::RGB };
-    decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(wanted));
-    let mut samples = decoder.decode().map_err(|cause| damaged(path, cause))?;
+    decoder.set_options(options().set_strict_mode(true).jpeg_set_out_colorspace(wanted));
+    let mut samples = decoder.decode()?;
     if inks {
         samples.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = ink(*pixel, stored));
     }
@@ -34,7 +51,7 @@ pub fn decode(path: &Path, keep_inks: bool) -> Result<(DynamicImage, bool)> {
             false => RgbImage::from_raw(width, height, samples).map(DynamicImage::from),
         }
     });
-    Ok((image.ok_or_else(|| damaged(path, "its size and its data disagree"))?, inks))
+    Ok((image.ok_or(DecodeErrors::FormatStatic("its size and its data disagree"))?, inks))
 }
 
 /// The amount of each ink. Adobe stores them inverted, and YCCK codes the first three as if RGB.

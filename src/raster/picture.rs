@@ -12,6 +12,14 @@ use super::colour::{Pixel, pack};
 use super::icc::Profile;
 use crate::math::{Point, Rect, Size};
 
+/// What a picture's file says before its pixels.
+pub(super) struct Header {
+    /// As stored.
+    pub size: Size,
+    pub orientation: image::metadata::Orientation,
+    pub icc: Option<Vec<u8>>,
+}
+
 enum Samples {
     Rgb(Vec<u8>),
     Inks(Vec<u8>),
@@ -48,6 +56,14 @@ impl Picture {
             _ => Samples::Rgb(image.into_rgb8().into_raw()),
         };
         Self { size, samples, profile }
+    }
+
+    /// The memory that it holds.
+    pub fn bytes(&self) -> usize {
+        match &self.samples {
+            Samples::Rgb(all) | Samples::Inks(all) => all.len(),
+            Samples::Deep(all) | Samples::Translucent(all) => 2 * all.len(),
+        }
     }
 
     /// The part `crop` of the picture, in fractions of it, scaled to `size`.

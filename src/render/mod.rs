@@ -10,12 +10,12 @@ pub use frames::Frames;
 pub use renderer::Renderer;
 
 use crate::diag::{Diagnostic, Error, Result};
-use crate::encode::{Clip, Output, Settings};
+use crate::encode::{Clip, Need, Output, Settings};
 use crate::limits;
 use crate::math::{Fps, Size, Timeline};
 use crate::optics::Pass;
 use crate::progress::Progress;
-use crate::scene::{Paint, Scene};
+use crate::scene::Scene;
 use crate::stage::{self, Disk, Library};
 
 /// What to render, and where to.
@@ -62,7 +62,7 @@ pub struct Summary {
 /// Decodes the scene's files, as a render would, and gives all of its warnings.
 pub fn check(scene: &Scene) -> Result<Vec<Diagnostic>> {
     let shore = stage::shore(scene, &Disk)?;
-    if let Paint::Fitted(file) | Paint::Tiled(file, _) = &scene.background.paint {
+    if let Some(file) = scene.background.picture() {
         Disk.get(file)?;
     }
     Ok([scene.warnings.clone(), stage::Waters::new(scene, shore.as_ref()).review(scene)].concat())
@@ -125,10 +125,25 @@ fn requested(scene: &mut Scene, request: &Request) -> Result<Clip> {
 
 /// Renders on the current rayon thread pool. The number of threads changes no byte.
 pub fn render(scene: &Scene, request: &Request, progress: &dyn Progress) -> Result<Summary> {
+    render_with(scene, request, &Disk, progress)
+}
+
+/// Finds what is wrong with `request` without touching the disk.
+pub fn vet(scene: &mut Scene, request: &Request) -> Result<(Clip, Option<Need>)> {
+    let clip = requested(scene, request)?;
+    request.output.vet(&clip, &request.settings).map(|need| (clip, need))
+}
+
+pub fn render_with(
+    scene: &Scene,
+    request: &Request,
+    library: &dyn Library,
+    progress: &dyn Progress,
+) -> Result<Summary> {
     let mut scene = scene.clone();
     let clip = requested(&mut scene, request)?;
     let writer = request.output.prepare(&clip, &request.settings, &scene.inputs)?;
-    let renderer = Renderer::new(&scene, clip.clone(), progress)?;
+    let renderer = Renderer::with_pictures(&scene, clip.clone(), library, progress)?;
     let encoder = writer.encoder();
     let bytes = writer.write(&renderer, progress, &mut scene.notes)?;
     Ok(Summary {

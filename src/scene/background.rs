@@ -4,7 +4,7 @@ use super::PictureFile;
 use super::places::Ruler;
 use super::reader::Table;
 use super::tree::Node;
-use crate::diag::Diagnostic;
+use crate::diag::{Diagnostic, Error};
 use crate::math::{Point, Rect, Size};
 use crate::raster::fit::{self, Fit};
 use crate::raster::pattern::Pattern;
@@ -30,13 +30,23 @@ pub struct Background {
     pub matte: Pixel,
 }
 
+impl Background {
+    pub fn picture(&self) -> Option<&PictureFile> {
+        match &self.paint {
+            Paint::Fitted(file) | Paint::Tiled(file, _) => Some(file),
+            _ => None,
+        }
+    }
+}
+
 const PAINTS: [&str; 4] = ["image", "color", "gradient", "pattern"];
 const WHITE: Pixel = u32::MAX;
 
 /// Reads the header of the picture that `key` names.
 pub fn picture(table: &Table, key: &str) -> Option<PictureFile> {
     let (path, span) = table.read(key, |node| Ok((node.path()?, node.span.clone())))?;
-    let size = table.report.keep_at(raster::probe(&path), Some(&span))?;
+    let blame = |error: Error| Diagnostic { about_picture: true, ..error.diagnostics()[0].clone() }.at(&span);
+    let size = table.report.keep(raster::probe(&path).map_err(blame))?;
     Some(PictureFile { path, size, span })
 }
 

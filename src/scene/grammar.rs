@@ -2,7 +2,7 @@
 //! its suggestions from here, and a test holds the scene reference to it.
 
 /// The form of a value. Ranges include both ends.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub enum Form {
     Bool,
     Whole(i128, i128),
@@ -26,6 +26,18 @@ pub enum Form {
     Choice(&'static [&'static str]),
     Size,
     Rate,
+    /// A length or keyframes of one.
+    AnimatedLength(f64, f64),
+    AnimatedColour,
+    Text,
+    /// The size of a file.
+    Bytes,
+    /// Any keys.
+    Table,
+    /// One value, or a list of them.
+    Many(&'static Form),
+    /// A whole number up to this, or a list of tables.
+    CountOrTables(i128, &'static Section),
 }
 
 pub struct Key {
@@ -40,9 +52,11 @@ pub struct Section {
     /// Whether it is written `[[name]]` and may stand many times.
     pub repeated: bool,
     pub keys: &'static [Key],
+    /// The tables under it.
+    pub children: &'static [Section],
 }
 
-const fn key(name: &'static str, form: Form, about: &'static str) -> Key {
+pub const fn key(name: &'static str, form: Form, about: &'static str) -> Key {
     Key { name, form, about }
 }
 
@@ -62,6 +76,7 @@ const AMOUNT: Form = Animated(0.0, 10.0);
 pub const TOP: Section = Section {
     name: "",
     repeated: false,
+    children: SECTIONS,
     keys: &[
         key("size", Size, "The frame, such as \"1920x1080\" or \"1080p\""),
         key("fps", Rate, "Frames a second, such as 30 or \"30000/1001\""),
@@ -75,6 +90,7 @@ pub const SECTIONS: &[Section] = &[
     Section {
         name: "background",
         repeated: false,
+        children: &[],
         keys: &[
             key("image", File, "A picture: PNG, JPEG, WebP, TIFF, BMP or GIF"),
             key("color", Colour, "One colour, or \"transparent\""),
@@ -89,6 +105,7 @@ pub const SECTIONS: &[Section] = &[
     Section {
         name: "water",
         repeated: false,
+        children: &[],
         keys: &[
             key("model", Choice(&["capillary", "classic"]), "Real ripples, or the integer pond of 1990s demos"),
             key("speed", Number(0.01, 20.0), "How fast waves travel; 1 is normal"),
@@ -108,6 +125,7 @@ pub const SECTIONS: &[Section] = &[
     Section {
         name: "light",
         repeated: false,
+        children: &[],
         keys: &[
             key("refraction", AMOUNT, "How far waves displace the picture"),
             key("caustics", AMOUNT, "Light gathered under crests"),
@@ -121,6 +139,7 @@ pub const SECTIONS: &[Section] = &[
     Section {
         name: "drop",
         repeated: true,
+        children: &[],
         keys: &[
             key("time", Time(0.0, LONGEST), "When it lands"),
             key("at", MovingPlace, "Where it lands"),
@@ -134,6 +153,7 @@ pub const SECTIONS: &[Section] = &[
     Section {
         name: "rain",
         repeated: true,
+        children: &[],
         keys: &[
             key("rate", Animated(0.0, 1e7), "Drops a second, if the whole frame were water"),
             RADIUS,
@@ -145,6 +165,7 @@ pub const SECTIONS: &[Section] = &[
     Section {
         name: "stroke",
         repeated: true,
+        children: &[],
         keys: &[
             key("path", Places, "Two or more places that it passes through"),
             RADIUS,
@@ -157,6 +178,7 @@ pub const SECTIONS: &[Section] = &[
     Section {
         name: "oscillator",
         repeated: true,
+        children: &[],
         keys: &[
             key("at", MovingPlace, "Where it bobs"),
             key("frequency", Number(0.001, 1e4), "Rings a second"),
@@ -170,6 +192,7 @@ pub const SECTIONS: &[Section] = &[
     Section {
         name: "wind",
         repeated: true,
+        children: &[],
         keys: &[
             key("strength", Animated(0.0, 100.0), "How hard it blows; 1 is a breeze"),
             key("angle", ANGLE, "Where it blows to, in degrees anticlockwise from the right"),
@@ -178,10 +201,6 @@ pub const SECTIONS: &[Section] = &[
         ],
     },
 ];
-
-pub fn section(name: &str) -> Option<&'static Section> {
-    SECTIONS.iter().find(|section| section.name == name)
-}
 
 /// The keys of `[background]` that give way when the command line sets `paint`.
 pub fn replaced_by(paint: &str) -> Option<&'static [&'static str]> {
@@ -197,6 +216,10 @@ pub fn replaced_by(paint: &str) -> Option<&'static [&'static str]> {
 impl Section {
     pub fn key(&self, name: &str) -> Option<&'static Key> {
         self.keys.iter().find(|key| key.name == name)
+    }
+
+    pub fn child(&self, name: &str) -> Option<&'static Section> {
+        self.children.iter().find(|child| child.name == name)
     }
 
     /// As it is written in a file.

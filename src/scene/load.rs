@@ -27,11 +27,28 @@ pub struct Options {
     pub small: bool,
 }
 
+impl Options {
+    pub(crate) fn describe(&self) -> String {
+        self.overrides.iter().map(Override::describe).collect()
+    }
+}
+
+/// Whether the TOML at `path` is a batch plan.
+pub fn is_plan(path: &Path) -> bool {
+    tree::read(path).and_then(|source| tree::parse(&source)).is_ok_and(|root| root.get("job").is_some())
+}
+
 impl Scene {
+    /// About how many nanoseconds of one core its water takes.
+    pub(crate) fn cost(&self) -> f64 {
+        let Cost { cell_steps, impact_cells, .. } = Cost::of(self);
+        0.3 * cell_steps + impact_cells
+    }
+
     /// Reads a TOML scene, or makes the scene that a picture stands for: a loop of light rain on it.
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = path.as_ref();
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let name = crate::paths::stem(path);
         if !raster::is_picture(path) {
             let mut scene = Self::read(&name, &tree::read(path)?, options)?;
             scene.inputs.push(path.to_owned());
@@ -79,7 +96,7 @@ impl Scene {
         let (full, default) = (usual(FULL_HD), usual(if options.small { FULL_HD.scaled(0.5) } else { FULL_HD }));
         let size = size(&top).unwrap_or(default);
         let (background, mut ruler) = background::place(&table, paint, size, own_size, full);
-        if table.get("image").is_some() && !matches!(background.paint, Paint::Fitted(_) | Paint::Tiled(..)) {
+        if table.get("image").is_some() && background.picture().is_none() {
             // The picture could not be read, so no place in pixels is known to be outside it.
             ruler.pixels = Size::new(1 << 30, 1 << 30);
         }

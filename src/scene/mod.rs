@@ -16,7 +16,7 @@ mod water;
 use std::path::PathBuf;
 
 pub use background::{Background, Paint};
-pub use load::Options;
+pub use load::{Options, is_plan};
 pub use overrides::Override;
 pub use values::parse_bytes;
 pub use water::{Capillary, Water};
@@ -25,6 +25,13 @@ use crate::diag::{Diagnostic, Span};
 use crate::math::{Point, Rect, Size, Timeline};
 use crate::optics::light::Light;
 use crate::sources::Sources;
+
+/// The reader of TOML, which batch plans share.
+pub mod syntax {
+    pub use super::reader::{Report, Table};
+    pub use super::tree::{Node, Value, parse, read};
+    pub use super::values::{Parsed, nearest};
+}
 
 /// A scene that has been read and checked.
 #[derive(Debug, Clone)]

@@ -49,9 +49,47 @@ impl Override {
         change
     }
 
+    /// Sets `key` to a value from a plan.
+    pub(crate) fn to(key: &str, node: &Node) -> Self {
+        Self { key: key.to_owned(), key_span: node.span.clone(), node: node.clone() }
+    }
+
+    /// One for each value of a plan's `set`, whose keys may be quoted, dotted or nested.
+    pub(crate) fn all_in(table: &Node) -> std::result::Result<Vec<Self>, Diagnostic> {
+        if !matches!(table.value, Value::Table(_)) {
+            return Err(table.expected("a table", "{ \"water.horizon\" = 0.55 }"));
+        }
+        let mut all = Vec::new();
+        for Entry { key, span, node } in table.entries() {
+            if node.entries().is_empty() || node.get("keys").is_some() {
+                all.push(Self { key: key.clone(), key_span: span.clone(), node: node.clone() });
+            } else {
+                all.extend(
+                    Self::all_in(node)?.into_iter().map(|inner| Self { key: format!("{key}.{}", inner.key), ..inner }),
+                );
+            }
+        }
+        Ok(all)
+    }
+
+    /// The same for the same change, wherever and however it was written. Files count by their content.
+    pub(super) fn describe(&self) -> String {
+        fn value(node: &Node) -> String {
+            match &node.value {
+                Value::Path(_) => "a file".into(),
+                Value::List(items) => format!("{:?}", items.iter().map(value).collect::<Vec<_>>()),
+                Value::Table(entries) => {
+                    format!("{:?}", entries.iter().map(|entry| (&entry.key, value(&entry.node))).collect::<Vec<_>>())
+                }
+                plain => format!("{plain:?}"),
+            }
+        }
+        format!("{} = {}\n", self.key, value(&self.node))
+    }
+
     pub(super) fn apply(&self, root: &mut Node) -> std::result::Result<(), Diagnostic> {
         let mut parts: Vec<&str> = self.key.split('.').collect();
-        let repeated = grammar::section(parts[0]).is_some_and(|section| section.repeated);
+        let repeated = grammar::TOP.child(parts[0]).is_some_and(|section| section.repeated);
         if repeated && parts.len() > 1 && parts[1].parse::<usize>().is_err() {
             if matches!(root.get(parts[0]), Some(Node { value: Value::List(all), .. }) if all.len() > 1) {
                 let hint = format!("say which, counting from 0: {}.0.{}", parts[0], parts[1]);

@@ -3,7 +3,7 @@
 
 use std::cell::RefCell;
 
-use super::grammar::{self, EASES, Form, LONGEST, SECTIONS, Section, TOP};
+use super::grammar::{EASES, Form, LONGEST, Section};
 use super::places::Ruler;
 use super::tree::{Entry, Node, Value};
 use super::values::{Parsed, nearest};
@@ -22,7 +22,13 @@ pub struct Report {
 impl Report {
     pub fn add(&self, diagnostic: Diagnostic) {
         let mut all = if diagnostic.severity == Severity::Error { &self.errors } else { &self.warnings }.borrow_mut();
-        if all.len() < MOST_MESSAGES {
+        // A plan meets one mistake in each of its jobs; the first of each at its place is enough.
+        let place = |one: &Diagnostic| {
+            one.span.as_ref().map(|span| (span.source.name.clone(), span.range.clone(), one.hint.clone()))
+        };
+        if all.len() < MOST_MESSAGES
+            && (diagnostic.span.is_none() || all.iter().all(|known| place(known) != place(&diagnostic)))
+        {
             all.push(diagnostic);
         }
     }
@@ -53,25 +59,32 @@ impl Report {
 /// One table of a scene, which may be absent.
 #[derive(Clone, Copy)]
 pub struct Table<'a> {
+    /// The grammar of the whole file.
+    root: &'static Section,
     section: &'static Section,
     pub node: Option<&'a Node>,
     pub report: &'a Report,
 }
 
 impl<'a> Table<'a> {
+    /// The top of a file.
+    pub fn open(root: &'static Section, node: Option<&'a Node>, report: &'a Report) -> Self {
+        Self { root, section: root, node, report }.enter(root, node)
+    }
+
     /// Reports the keys that `section` does not have.
-    pub fn open(section: &'static Section, node: Option<&'a Node>, report: &'a Report) -> Self {
-        let is_known =
-            |key: &str| section.key(key).is_some() || section.name.is_empty() && grammar::section(key).is_some();
+    pub fn enter(&self, section: &'static Section, node: Option<&'a Node>) -> Self {
+        let Self { root, report, .. } = *self;
+        let is_known = |key: &str| section.key(key).is_some() || section.child(key).is_some();
         for entry in node.map_or(&[][..], Node::entries).iter().filter(|entry| !is_known(&entry.key)) {
-            report.add(unknown(section, entry));
+            report.add(unknown(root, section, entry));
         }
-        Self { section, node, report }
+        Self { root, section, node, report }
     }
 
     /// The tables under the heading `name`.
     pub fn all(&self, name: &str) -> Vec<Table<'a>> {
-        let section = grammar::section(name).expect("the grammar has every section that is read");
+        let section = self.section.child(name).expect("the grammar has every section that is read");
         let nodes = match self.node.and_then(|node| node.get(name)) {
             None => &[],
             Some(Node { value: Value::List(items), .. }) if section.repeated => &items[..],
@@ -79,7 +92,7 @@ impl<'a> Table<'a> {
         };
         let open =
             |node: &'a Node| match node.value {
-                Value::Table(_) => Some(Self::open(section, Some(node), self.report)),
+                Value::Table(_) => Some(self.enter(section, Some(node))),
                 _ => self.report.keep(Err(node
                     .expected("a table", &format!("{} on a line of its own, with its keys below", section.heading())))),
             };
@@ -87,9 +100,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn one(&self, name: &str) -> Table<'a> {
-        let absent = || {
-            Self::open(grammar::section(name).expect("the grammar has every section that is read"), None, self.report)
-        };
+        let absent = || self.enter(self.section.child(name).expect("the grammar has every section that is read"), None);
         self.all(name).pop().unwrap_or_else(absent)
     }
 
@@ -141,7 +152,8 @@ impl<'a> Table<'a> {
             Form::Number(least, most)
             | Form::Animated(least, most)
             | Form::Time(least, most)
-            | Form::Length(least, most) => (least, most),
+            | Form::Length(least, most)
+            | Form::AnimatedLength(least, most) => (least, most),
             _ => (f64::MIN, f64::MAX),
         }
     }
@@ -226,11 +238,12 @@ fn keyframes<T: Mix>(node: &Node, parse: impl Fn(&Node) -> Parsed<T>) -> Parsed<
     Ok(Keys::new(&pairs, EASINGS[ease]))
 }
 
-fn unknown(section: &Section, entry: &Entry) -> Diagnostic {
-    let headings = SECTIONS.iter().map(|section| section.name).filter(|_| section.name.is_empty());
+fn unknown(root: &Section, section: &Section, entry: &Entry) -> Diagnostic {
+    let headings = section.children.iter().map(|child| child.name);
     let own: Vec<&str> = section.keys.iter().map(|key| key.name).chain(headings).collect();
-    let homes: Vec<_> = SECTIONS.iter().filter(|other| other.key(&entry.key).is_some()).map(Section::heading).collect();
-    let hint = if TOP.key(&entry.key).is_some() {
+    let homes: Vec<_> =
+        root.children.iter().filter(|other| other.key(&entry.key).is_some()).map(Section::heading).collect();
+    let hint = if root.key(&entry.key).is_some() {
         format!("`{}` belongs at the top of the file, above the first [table]", entry.key)
     } else if let Some(near) = nearest(&entry.key, own.iter().copied()).filter(|_| homes.len() != 1) {
         format!("did you mean `{near}`?")

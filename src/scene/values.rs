@@ -165,6 +165,11 @@ impl Node {
         if let Value::Path(path) = &self.value {
             return Ok(path.clone());
         }
+        Ok(self.span.source.folder.clone().unwrap_or_default().join(self.file_name()?))
+    }
+
+    /// A path as it is written, but with forward slashes.
+    pub fn file_name(&self) -> Parsed<String> {
         let text = self
             .text()
             .filter(|text| !text.is_empty())
@@ -173,7 +178,7 @@ impl Node {
             let message = "a backslash in this path makes a control character, as \\t makes a tab";
             return Err(self.fault(message, "write paths with forward slashes, like \"photos/tarn.jpg\""));
         }
-        Ok(self.span.source.folder.as_ref().map_or_else(|| text.into(), |folder| folder.join(text.replace('\\', "/"))))
+        Ok(if self.span.source.folder.is_some() { text.replace('\\', "/") } else { text.into() })
     }
 
     /// The limits on a frame are checked by the caller, which words them like all other limits.

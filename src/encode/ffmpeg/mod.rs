@@ -10,7 +10,7 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
-pub use self::recipe::Recipe;
+pub use self::recipe::{Need, Recipe};
 use super::cap::Lossy;
 use super::file::Sink;
 use super::format::Format;

@@ -16,9 +16,18 @@ pub struct Recipe {
     pub encoder: &'static str,
 }
 
-impl Recipe {
-    /// Checks that ffmpeg is there and can make this. `purpose` says why it is needed.
-    pub fn find(format: Format, codec: Option<Codec>, clip: &Clip, purpose: &str) -> Result<Self> {
+/// What an output needs of ffmpeg.
+pub struct Need {
+    format: Format,
+    codec: Option<Codec>,
+    /// Any one of these will do.
+    pub encoders: &'static [&'static str],
+    purpose: String,
+}
+
+impl Need {
+    /// Refuses a size that the codec cannot hold. `purpose` says why ffmpeg is needed.
+    pub fn new(format: Format, codec: Option<Codec>, clip: &Clip, purpose: String) -> Result<Self> {
         let codec = codec.or(format.codecs().first().copied());
         let (wanted, even, sides): (&[&str], _, _) = match codec {
             Some(Codec::X264) => (&["libx264"], true, 2..=16_384),
@@ -39,9 +48,20 @@ impl Recipe {
             let message = format!("{} cannot be encoded, because this video needs {needs}", clip.size);
             return Err(Error::new(message, format!("the nearest size that can is --size {nearest}")));
         }
-        Ok(Self { format, codec, encoder: process::find_encoder(wanted, purpose)? })
+        Ok(Self { format, codec, encoders: wanted, purpose })
     }
 
+    /// Checks that ffmpeg is there and has the encoder.
+    pub fn find(&self) -> Result<Recipe> {
+        Ok(Recipe {
+            format: self.format,
+            codec: self.codec,
+            encoder: process::find_encoder(self.encoders, &self.purpose)?,
+        })
+    }
+}
+
+impl Recipe {
     /// Whether frames go in as 4:2:0 planes, and not as RGBA.
     pub fn takes_planes(&self) -> bool {
         !matches!(self.codec, None | Some(Codec::Prores))

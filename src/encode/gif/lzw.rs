@@ -36,8 +36,12 @@ impl Bits {
 
 /// The data of one image, from the codes of its bands. Each band ends by resetting the dictionary,
 /// so none depends on another.
-pub fn join<'a>(bands: impl IntoIterator<Item = &'a Bits>) -> Vec<u8> {
-    let mut all = Bits { bytes: vec![8], ..Bits::default() };
+pub fn join<'a>(bands: impl Iterator<Item = &'a Bits> + Clone) -> Vec<u8> {
+    let mut all = Bits {
+        bytes: Vec::with_capacity(bands.clone().map(|band| band.bytes.len() + 4).sum::<usize>() + 8),
+        ..Bits::default()
+    };
+    all.bytes.push(8);
     all.push(RESET, NARROWEST);
     for band in bands {
         band.bytes.as_chunks().0.iter().for_each(|&word| all.push(u32::from_le_bytes(word), 32));

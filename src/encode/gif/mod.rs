@@ -104,7 +104,7 @@ impl<'a> Encoder<'a> {
             None => {
                 let mut coder = Coder::default();
                 coder.clear_run(1);
-                (0..1, 1, lzw::join([&coder.finish()]))
+                (0..1, 1, lzw::join([&coder.finish()].into_iter()))
             }
         };
         gif::Frame {

@@ -1,0 +1,220 @@
+//! From a plan to its jobs, in a stable order, with everything checked that can be before rendering.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::plan::{self, Entry};
+use crate::diag::{Diagnostic, Error, Result, Span};
+use crate::encode::{Format, Need, Output, Settings};
+use crate::render::{self, Request};
+use crate::scene::syntax::{self, Report, Table};
+use crate::scene::{Options, Override, Scene};
+use crate::{digest, limits, paths};
+
+pub struct Job {
+    pub request: Request,
+    /// The scene, or the picture that stands for one.
+    source: PathBuf,
+    options: Options,
+    /// A hash of all that decides the output but the content of `inputs`.
+    pub recipe: String,
+    pub inputs: Vec<PathBuf>,
+    /// The background picture, and the bytes that it takes when decoded.
+    pub picture: Option<(PathBuf, usize)>,
+    /// In about nanoseconds of one core.
+    pub cost: f64,
+    pub frames: usize,
+    pub pixels: usize,
+    need: Option<Need>,
+    span: Span,
+}
+
+impl Job {
+    /// Jobs do not keep their scenes, of which there may be a hundred thousand.
+    pub fn scene(&self) -> Result<Scene> {
+        Scene::load(&self.source, &self.options)
+    }
+
+    pub fn output(&self) -> &Path {
+        self.request.output.path()
+    }
+}
+
+pub fn read(path: &Path) -> Result<Vec<Job>> {
+    let (root, report) = (syntax::parse(&syntax::read(path)?)?, Report::default());
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let tables = Table::open(&plan::GRAMMAR, Some(&root), &report).all("job");
+    let entries: Vec<Entry> = tables.iter().filter_map(|table| Entry::read(table, folder)).collect();
+    if tables.is_empty() {
+        report.add(Diagnostic::error(
+            format!("{} has no jobs", path.display()),
+            "add a [[job]] with a background or a scene, and an output",
+        ));
+    }
+    let count = entries.iter().map(|entry| entry.lengths().map(|len| len as f64).into_iter().product::<f64>()).sum();
+    report.keep_at(limits::JOBS.check(count, "split the plan"), entries.last().map(|entry| &entry.span));
+    let mut jobs = Vec::new();
+    if !report.has_errors() {
+        for entry in &entries {
+            let made: Vec<_> = (0..entry.lengths().into_iter().product())
+                .into_par_iter()
+                .map(|index| job(entry, index, folder))
+                .collect();
+            jobs.extend(made.into_iter().filter_map(|job| report.keep_at(job, Some(&entry.span))));
+        }
+        check_outputs(&jobs, path, &report);
+    }
+    report.finish().map(|_| jobs)
+}
+
+/// Checks that ffmpeg has every encoder that the jobs need of it.
+pub fn find_encoders(jobs: &[Job]) -> Result<()> {
+    let needs: BTreeMap<_, _> =
+        jobs.iter().filter_map(|job| job.need.as_ref().map(|need| (need.encoders, (need, &job.span)))).collect();
+    needs.into_values().try_for_each(|(need, span)| need.find().map(drop).map_err(|error| error.at(span)))
+}
+
+/// The settings of one job. In a list of formats, each setting goes only to those that take it.
+fn settings(entry: &Entry, format: Format, [quality, max_size, codec, repeat]: [usize; 4]) -> Settings {
+    let applies =
+        |takes: &dyn Fn(Format) -> bool| takes(format) || !entry.formats.iter().flatten().any(|&other| takes(other));
+    Settings {
+        quality: entry.qualities[quality].filter(|_| applies(&Format::is_lossy)),
+        max_size: entry.max_sizes[max_size].as_ref().map(|(_, bytes)| *bytes).filter(|_| applies(&Format::takes_cap)),
+        codec: entry.codecs[codec].filter(|codec| applies(&|format| format.codecs().contains(codec))),
+        repeat: entry.repeats[repeat],
+        force: false,
+    }
+}
+
+fn job(entry: &Entry, index: usize, folder: &Path) -> Result<Job> {
+    let (mut picks, mut rest) = ([0; 9], index);
+    for (pick, len) in picks.iter_mut().zip(entry.lengths()).rev() {
+        (*pick, rest) = (rest % len, rest / len);
+    }
+    let [scene, background, size, seed, format, quality, max_size, codec, repeat] = picks;
+    let (background, size, seed, format) =
+        (&entry.backgrounds[background], &entry.sizes[size], &entry.seeds[seed], entry.formats[format]);
+    let picture = background.as_ref().and_then(|node| node.path().ok());
+    let source = entry.scenes[scene].clone().or(picture.clone()).unwrap_or_default();
+    let given = [("background.image", background), ("size", size), ("seed", seed)];
+    let overrides = entry
+        .set
+        .iter()
+        .cloned()
+        .chain(given.into_iter().filter_map(|(key, node)| Some(Override::to(key, node.as_ref()?))))
+        .collect();
+
+    let output = |size: Option<String>, seed: Option<String>, picture: Option<&Path>| {
+        let values = [
+            Some(paths::stem(&source)),
+            picture.map(paths::stem),
+            size,
+            seed,
+            format.map(Format::name),
+            entry.qualities[quality].map(|quality| quality.to_string()),
+            entry.max_sizes[max_size].clone().map(|(text, _)| text),
+            entry.codecs[codec].map(|codec| codec.name()),
+            entry.repeats[repeat].map(|repeat| repeat.to_string()),
+        ];
+        let unset = |name| {
+            Error::new(
+                format!("{{{name}}} has no value in this job"),
+                format!("add `{name}` to the job, or take the placeholder out"),
+            )
+        };
+        let name = entry.output.fill(&values).map_err(unset)?;
+        if name == "-" {
+            return Err(Error::new("a batch cannot write to standard output", "name a file"));
+        }
+        Output::new(folder.join(name), format)
+    };
+    // The format decides the usual size, and the size may be in the name.
+    let unknown = || Some("unknown".to_owned());
+    let format = output(unknown(), unknown(), Some(&source))?.format();
+    let options = Options { overrides, small: format == Format::Gif };
+    let settings = settings(entry, format, [quality, max_size, codec, repeat]);
+    let recipe = digest::of(format!("{} {format:?} {settings:?}", options.describe()).as_bytes());
+    let span = entry.span.clone();
+    match Scene::load(&source, &options) {
+        Ok(mut scene) => {
+            let picture = scene.background.picture().map(|file| (file.path.clone(), 4 * file.size.area()));
+            let output = output(
+                Some(scene.size.to_string()),
+                Some(scene.seed.to_string()),
+                picture.as_ref().map(|(path, _)| path.as_path()),
+            )?;
+            let request = Request { settings, ..Request::new(output) };
+            let (clip, need) = render::vet(&mut scene, &request)?;
+            let (frames, pixels) = (clip.len(), clip.size.area());
+            let cost = (frames * pixels) as f64 * format.cost() + scene.cost();
+            Ok(Job {
+                request,
+                source,
+                options,
+                recipe,
+                inputs: scene.inputs,
+                picture,
+                cost,
+                frames,
+                pixels,
+                need,
+                span,
+            })
+        }
+        // A bad picture fails its own jobs when they run, and no others.
+        Err(error) if error.diagnostics().iter().all(|diagnostic| diagnostic.about_picture) => {
+            let size = size.as_ref().and_then(|node| node.size().ok()).map(|size| size.to_string());
+            let seed = seed.as_ref().and_then(|node| node.whole(0, i128::MAX).ok()).map(|seed| seed.to_string());
+            let inputs = [Scene::files(&source, &options), vec![source.clone()]].concat();
+            let output = output(size.or_else(unknown), seed.or_else(unknown), picture.as_deref().or(Some(&inputs[0])))?;
+            Ok(Job {
+                request: Request { settings, ..Request::new(output) },
+                source,
+                options,
+                recipe,
+                inputs,
+                picture: None,
+                cost: 1.0,
+                frames: 1,
+                pixels: 1,
+                need: None,
+                span,
+            })
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Names that differ only in letter case are one name on Windows and macOS.
+fn folded(path: &Path) -> String {
+    paths::resolved(path).to_string_lossy().to_lowercase()
+}
+
+fn check_outputs(jobs: &[Job], plan: &Path, report: &Report) {
+    let inputs: BTreeSet<&Path> = jobs.iter().flat_map(|job| &job.inputs).map(PathBuf::as_path).chain([plan]).collect();
+    let inputs: BTreeSet<String> = inputs.into_par_iter().map(folded).collect();
+    let mut taken: BTreeMap<String, &Job> = BTreeMap::new();
+    for (job, name) in jobs.iter().zip(jobs.par_iter().map(|job| folded(job.output())).collect::<Vec<_>>()) {
+        let shown = job.output().display();
+        if inputs.contains(&name) {
+            report.add(
+                Diagnostic::error(
+                    format!("the output {shown} is also an input"),
+                    "write the outputs into a folder of their own",
+                )
+                .at(&job.span),
+            );
+        } else if let Some(other) = taken.insert(name, job) {
+            let case = if other.output() == job.output() {
+                String::new()
+            } else {
+                format!(", which is the same file as {} on some systems", other.output().display())
+            };
+            let hint = "add a placeholder for each key that has several values, and give each picture its own name";
+            report.add(Diagnostic::error(format!("two jobs write {shown}{case}"), hint).at(&job.span));
+        }
+    }
+}

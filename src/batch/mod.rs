@@ -1,0 +1,15 @@
+//! Batches: a plan multiplied out into jobs, of which only the outdated ones are rendered.
+
+mod cache;
+pub mod gallery;
+mod jobs;
+mod plan;
+mod run;
+mod shard;
+mod state;
+mod template;
+
+pub use jobs::{Job, find_encoders, read};
+pub use plan::GRAMMAR;
+pub use run::{Freshness, Outcome, run};
+pub use shard::Shard;

@@ -1,0 +1,61 @@
+//! The `output` of a job, such as `out/{background}-{size}.{format}`.
+
+use crate::scene::syntax::{Node, Parsed, nearest};
+
+/// In the order in which they vary, the last one fastest.
+pub const NAMES: [&str; 9] =
+    ["scene", "background", "size", "seed", "format", "quality", "max_size", "codec", "repeat"];
+
+#[derive(Debug)]
+enum Part {
+    Text(String),
+    /// An index into `NAMES`.
+    Placeholder(usize),
+}
+
+#[derive(Debug)]
+pub struct Template(Vec<Part>);
+
+impl Template {
+    /// `{{` and `}}` stand for the braces themselves.
+    pub fn parse(node: &Node) -> Parsed<Self> {
+        let text = node.file_name()?;
+        let (mut parts, mut rest) = (Vec::new(), text.as_str());
+        while let Some(at) = rest.find(['{', '}']) {
+            let (before, from) = rest.split_at(at);
+            parts.push(Part::Text(before.into()));
+            if from.starts_with("{{") || from.starts_with("}}") {
+                parts.push(Part::Text(from[..1].into()));
+                rest = &from[2..];
+                continue;
+            }
+            let unpaired = || {
+                node.fault(
+                    "a brace in this output has no partner",
+                    "write placeholders like {seed}, and {{ or }} for a brace",
+                )
+            };
+            let (name, after) = from.strip_prefix('{').and_then(|from| from.split_once('}')).ok_or_else(unpaired)?;
+            let index = NAMES.iter().position(|known| *known == name).ok_or_else(|| {
+                let all = || format!("the placeholders are {{{}}}", NAMES.join("}, {"));
+                node.fault(
+                    format!("unknown placeholder {{{name}}}"),
+                    nearest(name, NAMES).map_or_else(all, |near| format!("did you mean {{{near}}}?")),
+                )
+            })?;
+            parts.push(Part::Placeholder(index));
+            rest = after;
+        }
+        parts.push(Part::Text(rest.into()));
+        Ok(Self(parts))
+    }
+
+    /// Fails with the name of a placeholder that has no value.
+    pub fn fill(&self, values: &[Option<String>; NAMES.len()]) -> Result<String, &'static str> {
+        let part = |part: &Part| match part {
+            Part::Text(text) => Ok(text.clone()),
+            Part::Placeholder(index) => values[*index].clone().ok_or(NAMES[*index]),
+        };
+        self.0.iter().map(part).collect()
+    }
+}

@@ -1,0 +1,193 @@
+//! `millpond golden`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::Outcome;
+use super::console::Console;
+use super::scene_args::expand_all;
+use crate::diag::{Error, Result};
+use crate::golden::{self, Change, Finding, Keep, Limits, Survey, report};
+use crate::{encode, page, paths};
+
+const EXAMPLES: &str = "\
+Examples:
+  millpond golden update scenes/ --size 320x180
+  millpond golden check scenes/ --report report/ --junit golden.xml";
+
+/// Store the frames of scenes, and tell when they change
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    /// Keep the goldens in this folder [default: golden/ beside each scene]
+    #[arg(long, global = true)]
+    dir: Option<PathBuf>,
+    /// Print the results as JSON on standard output
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Accept the frames as they are now
+    #[command(after_help = EXAMPLES)]
+    Update {
+        /// Scenes, or folders of them
+        #[arg(required = true, value_name = "SCENE")]
+        scenes: Vec<PathBuf>,
+        /// How many frames to store as PNG; it is remembered [default: 3]
+        #[arg(long, value_name = "N|all")]
+        keep: Option<Keep>,
+        /// Render at this size in place of the scene's; it is remembered
+        #[arg(long, value_name = "WxH")]
+        size: Option<String>,
+        /// Delete the goldens whose scene is gone
+        #[arg(long)]
+        prune: bool,
+    },
+    /// Compare the frames with the stored ones; exit 1 if they differ
+    #[command(after_help = EXAMPLES)]
+    Check {
+        /// Scenes, or folders of them
+        #[arg(required = true, value_name = "SCENE")]
+        scenes: Vec<PathBuf>,
+        /// Allow this many levels in each channel; needs goldens made with --keep all
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        tolerance: u8,
+        /// Write index.html, with pictures of what changed, into this folder
+        #[arg(long, value_name = "DIR")]
+        report: Option<PathBuf>,
+        /// Write the results as JUnit XML
+        #[arg(long, value_name = "FILE")]
+        junit: Option<PathBuf>,
+    },
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
+    let (Action::Update { scenes, .. } | Action::Check { scenes, .. }) = &args.action;
+    let (named, dir) = (expand_all(scenes)?, args.dir.as_deref());
+    let prune = matches!(args.action, Action::Update { prune: true, .. });
+    let survey = golden::survey(&named, dir, prune)?;
+    survey
+        .plans
+        .iter()
+        .for_each(|plan| console.say(&format!("{}: left out, because it is a batch plan", plan.display())));
+    if survey.goldens.is_empty() && (!prune || survey.orphans.is_empty()) {
+        let places: Vec<_> = named.iter().map(|path| path.display().to_string()).collect();
+        return Err(Error::new(
+            format!("no scenes found in {}", places.join(", ")),
+            "a scene is a file that ends in .toml",
+        ));
+    }
+    console.catch_signals(false)?;
+    match &args.action {
+        Action::Update { keep, size, .. } => update(&survey, *keep, size.as_deref(), prune, console),
+        Action::Check { tolerance, report, junit, .. } => {
+            let page = report.as_ref().map(|folder| folder.join("index.html"));
+            [&page, junit].into_iter().flatten().try_for_each(|output| refuse_golden_or_scene(output, &survey))?;
+            let limits = Limits { tolerance: *tolerance, pictures: page.is_some(), dir };
+            let findings = check(&survey, &named, limits, console)?;
+            page.as_ref().map_or(Ok(()), |path| page::write(path, &report::html(&findings)))?;
+            junit.as_ref().map_or(Ok(()), |path| encode::write_whole(path, report::junit(&findings).as_bytes()))?;
+            let ok = findings.iter().all(|finding| finding.ok);
+            console.say(
+                &(report::headline(&findings)
+                    + &page.map(|path| format!("; see {}", path.display())).unwrap_or_default()),
+            );
+            console.json(&json!({ "ok": ok, "scenes": findings }))?;
+            Ok(match findings.iter().any(|finding| finding.error) {
+                true => Outcome::BadInput,
+                false if ok => Outcome::Done,
+                false => Outcome::Failures,
+            })
+        }
+    }
+}
+
+fn refuse_golden_or_scene(output: &Path, survey: &Survey) -> Result<()> {
+    let real = paths::resolved(output);
+    for golden in &survey.goldens {
+        let root = paths::folder_of(&golden.folder);
+        // A `--dir` that holds the scenes too is not the goldens' alone.
+        let guarded =
+            if paths::resolved(&golden.scene).starts_with(paths::resolved(root)) { &golden.folder } else { root };
+        if real.starts_with(paths::resolved(guarded)) {
+            return Err(Error::new(
+                format!("{} is in the golden folder, which a check never writes", output.display()),
+                "name another place",
+            ));
+        }
+        paths::refuse_input(
+            output,
+            &[crate::scene::Scene::files(&golden.scene, &Default::default()), vec![golden.scene.clone()]].concat(),
+        )?;
+    }
+    Ok(())
+}
+
+fn update(survey: &Survey, keep: Option<Keep>, size: Option<&str>, prune: bool, console: &Console) -> Result<Outcome> {
+    let (mut results, mut ok) = (Vec::new(), true);
+    for golden in &survey.goldens {
+        let (scene, folder) = (golden.scene.display().to_string(), golden.folder.display().to_string());
+        match golden::update(golden, keep, size, console) {
+            Ok(change) => {
+                let verb = match change {
+                    Change::Created => "created",
+                    Change::Updated => "updated",
+                    Change::Unchanged => "unchanged in",
+                };
+                console.say(&format!("{scene}: {verb} {folder}"));
+                results.push(json!({ "scene": scene, "golden": folder, "status": change }));
+            }
+            Err(Error::Failed(diagnostics)) => {
+                console.show(&diagnostics);
+                results
+                    .push(json!({ "scene": scene, "golden": folder, "status": "error", "diagnostics": diagnostics }));
+                ok = false;
+            }
+            Err(interrupted) => return Err(interrupted),
+        }
+    }
+    for orphan in &survey.orphans {
+        if prune {
+            golden::prune(orphan)?;
+        }
+        console.say(&format!(
+            "{}: {}",
+            orphan.folder.display(),
+            if prune { "pruned" } else { "its scene is gone; --prune deletes it" }
+        ));
+        results.push(
+            json!({ "golden": orphan.folder.to_string_lossy(), "status": if prune { "pruned" } else { "orphaned" } }),
+        );
+    }
+    console.json(&json!({ "ok": ok, "scenes": results }))?;
+    Ok(if ok { Outcome::Done } else { Outcome::BadInput })
+}
+
+fn check(survey: &Survey, named: &[PathBuf], limits: Limits, console: &Console) -> Result<Vec<Finding>> {
+    let tell = |finding: Finding| {
+        match finding.ok {
+            true => console.say(&format!("{}: ok", finding.scene)),
+            false => console.complain(&format!("{}: FAILED", finding.scene), &finding.lines()),
+        }
+        finding
+    };
+    let mut findings = Vec::new();
+    for golden in &survey.goldens {
+        findings.push(match golden::check(golden, limits, console) {
+            Ok(finding) => tell(finding),
+            Err(Error::Interrupted) => return Err(Error::Interrupted),
+            Err(error) => {
+                console.show(error.diagnostics());
+                Finding::failed(golden, &error)
+            }
+        });
+    }
+    let named: Vec<&Path> = named.iter().map(PathBuf::as_path).collect();
+    findings.extend(survey.orphans.iter().map(|orphan| tell(golden::orphaned(orphan, &named, limits.dir))));
+    Ok(findings)
+}

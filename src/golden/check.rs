@@ -1,0 +1,243 @@
+//! `golden check`. It reads the golden folder and never writes there.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::frames;
+use super::layout::Golden;
+use super::manifest::{self, Found, Manifest, Shape, VERSION, frame_path};
+use crate::diag::{Error, Result};
+use crate::encode::{FrameSource, draw_whole, encode_still};
+use crate::optics::Pass;
+use crate::paths;
+use crate::progress::Progress;
+use crate::raster::{Canvas, Colour, pack, unpack};
+use crate::render::{self, Renderer};
+use crate::scene::Scene;
+
+/// The changed frames of one scene that a report shows.
+const SHOWN: usize = 3;
+/// Past this many ranges, a list of frames is cut short.
+const LISTED: usize = 12;
+
+#[derive(Clone, Copy)]
+pub struct Limits<'a> {
+    /// Levels by which a channel may differ.
+    pub tolerance: u8,
+    /// Whether to keep pictures for a report.
+    pub pictures: bool,
+    /// The `--dir` that was given, for the commands that are suggested.
+    pub dir: Option<&'a Path>,
+}
+
+/// One changed frame, as PNG files.
+pub struct Comparison {
+    pub number: usize,
+    pub actual: Vec<u8>,
+    /// The stored frame, if there is one.
+    pub expected: Option<Vec<u8>>,
+    /// If the two have one size: where they differ, and by how many levels at most.
+    pub difference: Option<(Vec<u8>, u8)>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Finding {
+    pub scene: String,
+    pub golden: String,
+    pub ok: bool,
+    /// Whether the scene could not be checked at all.
+    pub error: bool,
+    pub problems: Vec<String>,
+    pub changed_frames: Vec<usize>,
+    pub cause: Option<String>,
+    /// The command that accepts the frames as they are now.
+    pub accept: Option<String>,
+    #[serde(skip)]
+    pub comparisons: Vec<Comparison>,
+}
+
+impl Finding {
+    fn of(golden: &Golden, problems: Vec<String>, accept: String) -> Self {
+        let (scene, ok) = (golden.scene.display().to_string(), problems.is_empty());
+        Self {
+            scene,
+            golden: golden.folder.display().to_string(),
+            ok,
+            problems,
+            accept: (!ok).then_some(accept),
+            ..Self::default()
+        }
+    }
+
+    pub fn failed(golden: &Golden, error: &Error) -> Self {
+        let problems = error.diagnostics().iter().map(|diagnostic| diagnostic.render(false)).collect();
+        Self { ok: false, error: true, accept: None, ..Self::of(golden, problems, String::new()) }
+    }
+}
+
+fn update_command(scenes: &[&Path], dir: Option<&Path>) -> String {
+    let words: String = scenes.iter().map(|scene| format!(" {}", paths::quoted(scene))).collect();
+    format!(
+        "millpond golden update{words}{}",
+        dir.map(|dir| format!(" --dir {}", paths::quoted(dir))).unwrap_or_default()
+    )
+}
+
+/// The finding for a golden whose scene is gone. `named` are the scenes and folders being checked.
+pub fn orphaned(golden: &Golden, named: &[&Path], dir: Option<&Path>) -> Finding {
+    let problem = format!("the scene of {} is gone", golden.folder.display());
+    let scene = paths::relative(&golden.scene, Path::new("."));
+    Finding { scene, ..Finding::of(golden, vec![problem], update_command(named, dir) + " --prune") }
+}
+
+/// Such as `3, 7..20`, in the form that `--frames` takes.
+fn ranges(numbers: &[usize]) -> String {
+    let show = |run: &[usize]| {
+        if let [one] = run { one.to_string() } else { format!("{}..{}", run[0], run[run.len() - 1] + 1) }
+    };
+    let runs: Vec<String> = numbers.chunk_by(|a, b| a + 1 == *b).take(LISTED + 1).map(show).collect();
+    runs[..runs.len().min(LISTED)].join(", ") + if runs.len() > LISTED { " and more" } else { "" }
+}
+
+pub fn check(golden: &Golden, limits: Limits, progress: &dyn Progress) -> Result<Finding> {
+    let (Golden { scene: path, folder }, accept) = (golden, update_command(&[&golden.scene], limits.dir));
+    let manifest = match Manifest::read(folder)? {
+        Found::Manifest(manifest) => manifest,
+        Found::Damaged(problem) => return Ok(Finding::of(golden, vec![problem], accept)),
+        Found::Nothing => {
+            manifest::load_scene(path, None)?;
+            return Ok(Finding::of(golden, vec![format!("there is no golden at {}", folder.display())], accept));
+        }
+    };
+    if limits.tolerance > 0 && manifest.stored.len() < manifest.shape.frames {
+        let message =
+            format!("--tolerance needs every frame, and {} stores {}", folder.display(), manifest.stored.len());
+        return Err(Error::new(message, format!("on a version that passes, run: {accept} --keep all")));
+    }
+    let scene = manifest::load_scene(path, manifest.size_flag.as_deref())?;
+    let renderer = Renderer::new(&scene, render::clip(&scene, Pass::Color), progress)?;
+    let hashes = frames::hashes(&renderer, progress)?;
+
+    let (was, is, mut problems) = (&manifest.shape, Shape::of(&scene), Vec::new());
+    for (what, was, is) in [
+        ("size", &was.size, &is.size),
+        ("frame rate", &was.fps, &is.fps),
+        ("number of frames", &was.frames.to_string(), &is.frames.to_string()),
+    ] {
+        problems.extend((was != is).then(|| format!("the {what} changed from {was} to {is}")));
+    }
+    let mut changed: Vec<usize> = manifest
+        .pixels
+        .iter()
+        .zip(&hashes)
+        .filter(|((_, was), is)| was != is)
+        .map(|((&number, _), _)| number)
+        .collect();
+    let mut viewer = Viewer { renderer: &renderer, cursor: renderer.cursor(progress), manifest: &manifest, folder };
+    if limits.tolerance > 0 {
+        let differences = changed.iter().map(|&number| {
+            viewer.pair(number).map(|(actual, expected)| largest_difference(&actual, expected.as_ref()))
+        });
+        let mut within = differences
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .map(|most| most.is_some_and(|most| most <= limits.tolerance));
+        changed.retain(|_| within.next() == Some(false));
+    }
+    if !changed.is_empty() {
+        problems.push(format!("{} of {} frames changed: {}", changed.len(), is.frames, ranges(&changed)));
+    }
+    let cause = (!problems.is_empty()).then(|| likely_cause(&manifest, &scene, path)).transpose()?;
+    let broken: Vec<usize> = manifest
+        .stored
+        .par_iter()
+        .map(|(&number, _)| number)
+        .filter(|&number| !frames::is_intact(&manifest, folder, number))
+        .collect();
+    problems.extend(
+        broken.iter().take(LISTED).map(|&number| {
+            format!("{} is missing, or no longer matches its hash", frame_path(folder, number).display())
+        }),
+    );
+
+    let with_pictures: Vec<usize> =
+        changed.iter().copied().filter(|number| manifest.stored.contains_key(number)).collect();
+    let candidates = if with_pictures.is_empty() { &changed[..changed.len().min(1)] } else { &with_pictures };
+    let shown = if limits.pictures { manifest::Keep::Some(SHOWN).numbers(candidates.len()) } else { Vec::new() };
+    let comparisons = shown.into_iter().map(|index| viewer.compare(candidates[index])).collect::<Result<_>>()?;
+    Ok(Finding { changed_frames: changed, cause, comparisons, ..Finding::of(golden, problems, accept) })
+}
+
+fn likely_cause(manifest: &Manifest, scene: &Scene, path: &Path) -> Result<String> {
+    let own = paths::relative(path, paths::folder_of(path));
+    let mut causes = Vec::new();
+    for (name, hash) in manifest::hash_inputs(scene, path)? {
+        let what = if name == own {
+            "the scene"
+        } else if crate::raster::is_picture(&paths::folder_of(path).join(&name)) {
+            "the picture"
+        } else {
+            "the file"
+        };
+        causes.extend(
+            manifest.inputs.get(&name).is_some_and(|was| *was != hash).then(|| format!("{what} {name} changed")),
+        );
+    }
+    causes.extend(
+        (manifest.millpond != VERSION)
+            .then(|| format!("millpond's version changed from {} to {VERSION}", manifest.millpond)),
+    );
+    let unexplained =
+        "no input and no version number changed, so the golden was edited or this is another build of millpond";
+    Ok(if causes.is_empty() { unexplained.into() } else { causes.join("; ") })
+}
+
+/// `None` unless there are two frames of one size.
+fn largest_difference(actual: &Canvas, expected: Option<&Canvas>) -> Option<u8> {
+    let pairs = actual.pixels.par_iter().zip(&expected.filter(|expected| expected.size == actual.size)?.pixels);
+    pairs.map(|(&actual, &expected)| gap(actual, expected)).max()
+}
+
+fn gap(a: u32, b: u32) -> u8 {
+    unpack(a).into_iter().zip(unpack(b)).map(|(a, b)| a.abs_diff(b)).fold(0, u8::max)
+}
+
+struct Viewer<'a> {
+    renderer: &'a Renderer,
+    cursor: Box<dyn crate::encode::Cursor<'a> + 'a>,
+    manifest: &'a Manifest,
+    folder: &'a Path,
+}
+
+impl Viewer<'_> {
+    /// The frame as it is now, and as it is stored.
+    fn pair(&mut self, number: usize) -> Result<(Canvas, Option<Canvas>)> {
+        let (clip, frame, mut pixels) = (self.renderer.clip(), self.cursor.frame(number)?, Vec::new());
+        let ((), expected) = rayon::join(
+            || draw_whole(clip, &*frame, &mut pixels),
+            || frames::stored(self.manifest, self.folder, number),
+        );
+        Ok((Canvas { size: clip.size, pixels }, expected))
+    }
+
+    fn compare(&mut self, number: usize) -> Result<Comparison> {
+        let (actual, expected) = self.pair(number)?;
+        let difference =
+            largest_difference(&actual, expected.as_ref()).zip(expected.as_ref()).map(|(most, expected)| {
+                // The smallest change is plainly red, and the largest is yellow.
+                let marked = Canvas::from_fn(actual.size, |x, y| match gap(actual.at(x, y), expected.at(x, y)) {
+                    0 => Colour::hex(0).lifted(0.3 * Colour::of(expected.at(x, y)).premultiplied().luma()).pixel(),
+                    levels => pack([255, (u32::from(levels) * 230 / u32::from(most)) as u8, 40, 255]),
+                });
+                encode_still(&marked).map(|png| (png, most))
+            });
+        Ok(Comparison {
+            number,
+            actual: encode_still(&actual)?,
+            expected: expected.as_ref().map(encode_still).transpose()?,
+            difference: difference.transpose()?,
+        })
+    }
+}

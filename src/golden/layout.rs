@@ -1,0 +1,123 @@
+//! Finding scenes, and the folder of each one's goldens.
+//!
+//! That is `golden/<name>` beside the scene, or `<name>` under `--dir`. A manifest names its scene,
+//! so where two scenes have one name the second gets `<name>-2`, and each finds its own again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::manifest::{self, Found, Manifest};
+use crate::diag::{Error, Result};
+use crate::paths;
+
+const FOLDER: &str = "golden";
+
+pub struct Golden {
+    pub scene: PathBuf,
+    pub folder: PathBuf,
+}
+
+pub struct Survey {
+    pub goldens: Vec<Golden>,
+    /// Those in the folders that were named whose scene is gone.
+    pub orphans: Vec<Golden>,
+    /// Batch plans that lay among the scenes.
+    pub plans: Vec<PathBuf>,
+}
+
+/// The goldens under one root, each with its scene unless its manifest is damaged.
+fn claims(root: &Path) -> Result<BTreeMap<PathBuf, Option<PathBuf>>> {
+    let mut claims = BTreeMap::new();
+    for folder in
+        std::fs::read_dir(root).into_iter().flatten().flatten().map(|entry| entry.path()).filter(|path| path.is_dir())
+    {
+        match Manifest::read(&folder)? {
+            Found::Nothing => None,
+            Found::Damaged(_) => claims.insert(folder, None),
+            Found::Manifest(manifest) => {
+                claims.insert(folder.clone(), Some(paths::located(&folder.join(manifest.scene))))
+            }
+        };
+    }
+    Ok(claims)
+}
+
+/// Adds the scenes under `folder` to `scenes`, and its `golden` folders to `roots`.
+fn walk(folder: &Path, scenes: &mut Vec<PathBuf>, roots: &mut BTreeSet<PathBuf>) -> Result<()> {
+    let is_visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_visible) {
+        let entry = entry
+            .map_err(|cause| Error::io("read", cause.path().unwrap_or(folder).to_owned().as_path(), &cause.into()))?;
+        if entry.file_type().is_dir() && entry.file_name() == FOLDER {
+            roots.insert(entry.into_path());
+        } else if !entry.file_type().is_dir() && paths::has_extension(entry.path(), "toml") {
+            scenes.push(entry.into_path());
+        }
+    }
+    Ok(())
+}
+
+/// `named` are scenes and folders of them. With `all_orphans`, those beside the named scenes count too.
+pub fn survey(named: &[PathBuf], dir: Option<&Path>, all_orphans: bool) -> Result<Survey> {
+    let (mut scenes, mut walked, mut folders) = (Vec::new(), BTreeSet::new(), Vec::new());
+    for path in named {
+        path.metadata().map_err(|cause| Error::io("read", path, &cause))?;
+        if path.is_dir() {
+            walk(path, &mut scenes, &mut walked)?;
+            folders.push(paths::resolved(path));
+        } else {
+            scenes.push(path.clone());
+        }
+    }
+    let mut seen = BTreeSet::new();
+    scenes.retain(|scene| seen.insert(paths::located(scene)));
+    let (plans, scenes): (Vec<_>, Vec<_>) =
+        scenes.into_iter().partition(|scene| !named.contains(scene) && crate::scene::is_plan(scene));
+
+    let root_of = |scene: &Path| dir.map_or_else(|| scene.with_file_name(FOLDER), Path::to_owned);
+    let mut roots = BTreeMap::new();
+    for root in scenes.iter().map(|scene| root_of(scene)).chain(dir.map_or(walked, |dir| [dir.to_owned()].into())) {
+        if let std::collections::btree_map::Entry::Vacant(slot) = roots.entry(paths::resolved(&root)) {
+            slot.insert(claims(&root)?);
+        }
+    }
+    let mut goldens = Vec::new();
+    for scene in scenes {
+        let root = root_of(&scene);
+        let folder = claim(roots.entry(paths::resolved(&root)).or_default(), &root, &scene);
+        goldens.push(Golden { scene, folder });
+    }
+    let is_orphan =
+        |scene: &PathBuf| !scene.exists() && (all_orphans || folders.iter().any(|folder| scene.starts_with(folder)));
+    let orphans = roots
+        .into_values()
+        .flatten()
+        .filter_map(|(folder, scene)| Some(Golden { scene: scene.filter(is_orphan)?, folder }));
+    Ok(Survey { goldens, orphans: orphans.collect(), plans })
+}
+
+/// The folder that is `scene`'s own, or else one of its name whose scene has moved, or else a new one.
+fn claim(claims: &mut BTreeMap<PathBuf, Option<PathBuf>>, root: &Path, scene: &Path) -> PathBuf {
+    let own = paths::located(scene);
+    if let Some((folder, _)) = claims.iter().find(|(_, owner)| owner.as_ref() == Some(&own)) {
+        return folder.clone();
+    }
+    let stem = Some(paths::stem(scene))
+        .filter(|stem| !stem.trim_matches('.').is_empty() && stem != manifest::FILE)
+        .unwrap_or("scene".into());
+    let same_name = |folder: &Path, name: &str| {
+        folder.file_name().is_some_and(|own| own.to_string_lossy().to_lowercase() == name.to_lowercase())
+    };
+    let mut names = (1..).map(|nth| if nth == 1 { stem.clone() } else { format!("{stem}-{nth}") });
+    let free = names.find_map(|name| match claims.iter().find(|(folder, _)| same_name(folder, &name)) {
+        None => Some(root.join(name)),
+        Some((folder, owner)) => owner
+            .as_ref()
+            .is_none_or(|owner| !owner.exists() && owner.file_name() == own.file_name())
+            .then(|| folder.clone()),
+    });
+    let folder = free.unwrap_or_default();
+    claims.insert(folder.clone(), Some(own));
+    folder
+}

@@ -1,0 +1,167 @@
+//! The record of one scene's frames.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::diag::{Error, Result};
+use crate::scene::{Options, Override, Scene};
+use crate::{digest, paths};
+
+pub const FILE: &str = "golden.json";
+/// Every release must go on reading each format that an earlier one wrote.
+const FORMAT: u64 = 1;
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// How many frames are stored as PNG.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Keep {
+    All,
+    #[serde(untagged)]
+    Some(usize),
+}
+
+impl Keep {
+    /// Spread evenly, which avoids the calm first frame of most scenes.
+    pub fn numbers(self, frames: usize) -> Vec<usize> {
+        let count = if let Self::Some(count) = self { count.min(frames) } else { frames };
+        (0..count).map(|index| (2 * index + 1) * frames / (2 * count)).collect()
+    }
+}
+
+impl std::str::FromStr for Keep {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        if text.eq_ignore_ascii_case("all") {
+            Ok(Self::All)
+        } else {
+            text.parse().map(Self::Some).map_err(|_| "write a number, or all")
+        }
+    }
+}
+
+/// What decides a check.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shape {
+    pub size: String,
+    pub fps: String,
+    pub frames: usize,
+}
+
+impl Shape {
+    pub fn of(scene: &Scene) -> Self {
+        let fps = scene.timeline.fps;
+        let fps = if fps.seconds == 1 { fps.frames.to_string() } else { format!("{}/{}", fps.frames, fps.seconds) };
+        Self { size: scene.size.to_string(), fps, frames: scene.timeline.frames }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Manifest {
+    format: u64,
+    /// The version that made it. Like `inputs`, this only helps to explain a failure.
+    pub millpond: String,
+    /// The way from this file's folder to the scene.
+    pub scene: String,
+    pub keep: Keep,
+    /// The `--size` that it was made with.
+    pub size_flag: Option<String>,
+    #[serde(flatten)]
+    pub shape: Shape,
+    /// The hash of the scene and of each of its files, by their paths from the scene's folder.
+    pub inputs: BTreeMap<String, String>,
+    /// The hash of each stored PNG file. While that matches, the file need not be decoded.
+    pub stored: BTreeMap<usize, String>,
+    /// The hash of the RGBA bytes of each frame.
+    pub pixels: BTreeMap<usize, String>,
+}
+
+pub fn frame_path(folder: &Path, number: usize) -> PathBuf {
+    folder.join(format!("{number:05}.png"))
+}
+
+/// Loads the scene at `path` at the size that its golden asks for.
+pub fn load_scene(path: &Path, size_flag: Option<&str>) -> Result<Scene> {
+    let overrides = size_flag.map(|size| Override::flag("--size", "size", size)).into_iter().collect();
+    Scene::load(path, &Options { overrides, ..Options::default() })
+}
+
+/// Line ends do not count in a scene, because git changes them.
+pub fn hash_inputs(scene: &Scene, path: &Path) -> Result<BTreeMap<String, String>> {
+    let hash = |input: &PathBuf| {
+        let hash = match input == path && paths::has_extension(path, "toml") {
+            true => std::fs::read(path)
+                .map(|text| digest::of(&text.into_iter().filter(|&byte| byte != b'\r').collect::<Vec<_>>()))
+                .map_err(|cause| Error::io("read", path, &cause)),
+            false => digest::of_file(input),
+        };
+        Ok((paths::relative(input, paths::folder_of(path)), hash?))
+    };
+    scene.inputs.iter().map(hash).collect()
+}
+
+/// What a golden's folder holds.
+pub enum Found {
+    Nothing,
+    /// Such as by a merge conflict.
+    Damaged(String),
+    Manifest(Box<Manifest>),
+}
+
+impl Manifest {
+    pub fn new(
+        scene: &Scene,
+        path: &Path,
+        folder: &Path,
+        keep: Keep,
+        size_flag: Option<String>,
+        pixels: Vec<String>,
+    ) -> Result<Self> {
+        Ok(Self {
+            format: FORMAT,
+            millpond: VERSION.into(),
+            scene: paths::relative(path, folder),
+            keep,
+            size_flag,
+            shape: Shape::of(scene),
+            inputs: hash_inputs(scene, path)?,
+            stored: BTreeMap::new(),
+            pixels: pixels.into_iter().enumerate().collect(),
+        })
+    }
+
+    pub fn read(folder: &Path) -> Result<Found> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u64,
+        }
+        let path = folder.join(FILE);
+        let bytes = match std::fs::read(&path) {
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(Found::Nothing),
+            other => other.map_err(|cause| Error::io("read", &path, &cause))?,
+        };
+        Ok(match Self::parse(&encoding_rs::UTF_8.decode(&bytes).0) {
+            Ok(manifest) => Found::Manifest(Box::new(manifest)),
+            Err(_) if serde_json::from_slice(&bytes).is_ok_and(|Versioned { format }| format > FORMAT) => {
+                return Err(Error::new(format!("{} was made by a newer millpond", path.display()), "upgrade millpond"));
+            }
+            Err(cause) => Found::Damaged(format!("{} is damaged: {cause}", path.display())),
+        })
+    }
+
+    pub fn parse(text: &str) -> std::result::Result<Self, String> {
+        let manifest: Self = serde_json::from_str(text).map_err(|cause| cause.to_string())?;
+        let frames = manifest.shape.frames;
+        let whole = manifest.pixels.keys().copied().eq(0..frames)
+            && manifest.stored.keys().copied().eq(manifest.keep.numbers(frames));
+        if manifest.format == FORMAT && whole { Ok(manifest) } else { Err("its lists do not match its counts".into()) }
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        let text = serde_json::to_string_pretty(self).map_err(|cause| Error::fault(cause.to_string()))?;
+        crate::encode::write_whole(&folder.join(FILE), (text + "\n").as_bytes())
+    }
+}

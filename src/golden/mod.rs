@@ -1,0 +1,13 @@
+//! Golden frames: storing what scenes render to, and telling when and how that changes.
+
+mod check;
+mod frames;
+mod layout;
+mod manifest;
+pub mod report;
+mod update;
+
+pub use check::{Finding, Limits, check, orphaned};
+pub use layout::{Golden, Survey, survey};
+pub use manifest::Keep;
+pub use update::{Change, prune, update};

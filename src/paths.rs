@@ -1,0 +1,105 @@
+//! Comparing, relating and quoting paths.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::diag::{Error, Result};
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into()
+}
+
+/// The one true name of `path`, even if its folders are yet to be made, as in `new/../lake.png`.
+pub fn resolved(path: &Path) -> PathBuf {
+    let mut real = PathBuf::new();
+    for part in std::path::absolute(Path::new(".").join(path)).unwrap_or_default().components() {
+        match part {
+            Component::ParentDir => _ = real.pop(),
+            _ => real.push(part),
+        }
+        if real.is_symlink() || cfg!(not(target_os = "linux")) {
+            real = real.canonicalize().unwrap_or(real);
+        }
+    }
+    real
+}
+
+/// Like [`resolved`], but a link at the very end is left as it is.
+pub fn located(path: &Path) -> PathBuf {
+    path.file_name().map_or_else(|| resolved(path), |name| resolved(folder_of(path)).join(name))
+}
+
+/// The way from `folder` to `path`, with forward slashes, as a file that moves between systems holds it.
+pub fn relative(path: &Path, folder: &Path) -> String {
+    let path = located(path);
+    pathdiff::diff_paths(&path, resolved(folder))
+        .unwrap_or(path)
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// `path` as one word of a command that a user can paste.
+pub fn quoted(path: &Path) -> String {
+    let text = if path.to_string_lossy().starts_with('-') { Path::new(".").join(path) } else { path.to_owned() };
+    let text = text.to_string_lossy();
+    shlex::try_quote(&text).unwrap_or(text.clone()).into()
+}
+
+/// Refuses to write `output` if it is one of `inputs`, under any name.
+pub fn refuse_input(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let real = resolved(output);
+    match inputs.iter().any(|input| resolved(input) == real) {
+        true => Err(Error::new(
+            format!("{} is an input of this scene", output.display()),
+            "write the output under another name",
+        )),
+        false => Ok(()),
+    }
+}
+
+/// The files that `pattern` matches from `folder`, in order. Letter case is ignored in the extension,
+/// which cameras write in capitals. A name that exists, or has no wildcard, is taken as it is.
+pub fn expand(folder: &Path, pattern: &Path) -> Result<Vec<PathBuf>> {
+    let whole = folder.join(pattern);
+    let Some(text) = pattern.to_str().filter(|text| text.contains(['*', '?', '[']) && !whole.exists()) else {
+        return Ok(vec![whole]);
+    };
+    let extension = pattern
+        .extension()
+        .and_then(|extension| extension.to_str())
+        .filter(|extension| !extension.contains(['[', ']']))
+        .unwrap_or_default();
+    let either_case = |letter: char| match letter.is_ascii_alphabetic() {
+        true => format!("[{}{}]", letter.to_ascii_lowercase(), letter.to_ascii_uppercase()),
+        false => letter.into(),
+    };
+    let text = text
+        .strip_suffix(extension)
+        .map_or(text.into(), |stem| stem.to_owned() + &extension.chars().map(either_case).collect::<String>());
+    let full = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(text);
+    let matches = glob::glob(&full.to_string_lossy()).map_err(|cause| {
+        Error::new(
+            format!("{} is not a pattern: {}", pattern.display(), cause.msg),
+            "use *, ?, [abc], and ** for any folders",
+        )
+    })?;
+    let unreadable = |failed: glob::GlobError| Error::io("read", failed.path(), failed.error());
+    let mut found: Vec<PathBuf> = matches.collect::<std::result::Result<_, _>>().map_err(unreadable)?;
+    // As in a shell; macOS leaves a hidden `._` twin beside each photo on a memory card.
+    let hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    found.retain(|path| !hidden(path) || hidden(pattern));
+    match found.is_empty() {
+        true => Err(Error::new(
+            format!("no file matches {}", whole.display()),
+            "check the spelling, and the folder that it starts from",
+        )),
+        false => Ok(found),
+    }
+}
