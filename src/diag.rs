@@ -53,6 +53,11 @@ impl Error {
         }
     }
 
+    /// The message of a failure that has only one.
+    pub(crate) fn first(&self) -> Diagnostic {
+        self.diagnostics().first().cloned().unwrap_or_else(|| Diagnostic::error("interrupted", "run it again"))
+    }
+
     /// Points the messages that have no place yet at `span`.
     pub(crate) fn at(mut self, span: &Span) -> Self {
         if let Self::Failed(all) = &mut self {

@@ -22,12 +22,14 @@
 #![warn(missing_docs)]
 
 mod batch;
+mod blocks;
 #[doc(hidden)]
 pub mod cli;
 mod diag;
 mod digest;
 mod encode;
 mod golden;
+mod layers;
 mod limits;
 mod math;
 mod optics;
@@ -39,6 +41,7 @@ mod progress;
 mod raster;
 mod render;
 mod scene;
+mod sound;
 mod sources;
 mod stage;
 mod wave;

@@ -14,10 +14,17 @@ pub const FRAMES: Limit = Limit { most: 1e6, unit: "frames" };
 pub const PICTURE_PIXELS: Limit = Limit { most: 250e6, unit: "pixels a picture" };
 pub const SCENE_BYTES: Limit = Limit { most: 16e6, unit: "bytes a scene file" };
 pub const JOBS: Limit = Limit { most: 100e3, unit: "jobs" };
+pub const DROPLETS: Limit = Limit { most: 2e6, unit: "droplets in the air" };
+pub const LAYERS: Limit = Limit { most: 256.0, unit: "layers" };
+pub const LETTERS: Limit = Limit { most: 10e3, unit: "characters a text" };
+pub const MOVES: Limit = Limit { most: 1e6, unit: "moves" };
+pub const GAME_SECONDS: Limit = Limit { most: 36e3, unit: "seconds a game" };
+pub const CLIP_SECONDS: Limit = Limit { most: 1800.0, unit: "seconds read from a sound file" };
+pub const SOUND_SECONDS: Limit = Limit { most: 21_600.0, unit: "seconds of sound" };
 pub const CELLS: Limit = Limit { most: 16e6, unit: "grid cells" };
 pub const CELL_STEPS: Limit = Limit { most: 4e12, unit: "cells times steps" };
 pub const IMPACTS: Limit = Limit { most: 100e6, unit: "impacts" };
-pub const IMPACT_CELLS: Limit = Limit { most: 1e12, unit: "cells touched by impacts" };
+pub const IMPACT_CELLS: Limit = Limit { most: 1e12, unit: "cells and pixels touched by impacts and droplets" };
 
 impl Limit {
     pub fn most(&self) -> u64 {

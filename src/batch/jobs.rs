@@ -140,7 +140,7 @@ fn job(entry: &Entry, index: usize, folder: &Path) -> Result<Job> {
     let span = entry.span.clone();
     match Scene::load(&source, &options) {
         Ok(mut scene) => {
-            let picture = scene.background.picture().map(|file| (file.path.clone(), 4 * file.size.area()));
+            let picture = scene.background.paint.picture().map(|file| (file.path.clone(), 4 * file.size.area()));
             let output = output(
                 Some(scene.size.to_string()),
                 Some(scene.seed.to_string()),

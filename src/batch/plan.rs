@@ -89,7 +89,7 @@ impl Entry {
                 })?;
                 Ok(found)
             });
-            found.map_err(|error| error.diagnostics()[0].clone().at(&node.span))
+            found.map_err(|error| error.first().at(&node.span))
         };
         let as_nodes = |node: &Node| {
             Ok(files(node)?

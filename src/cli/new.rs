@@ -38,7 +38,19 @@ pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
         raster::probe(picture)?;
         text = starter::with_picture(&text, &seen_from(&path, picture)?);
     }
-    encode::write_new(&path, text.as_bytes())?;
+    let needed =
+        starter::PICTURES.into_iter().filter(|(name, _)| args.from.is_some() && text.contains(&format!("\"{name}\"")));
+    let pictures = needed
+        .map(|(name, bytes)| (path.with_file_name(name), bytes))
+        .filter(|(path, bytes)| std::fs::read(path).ok().as_deref() != Some(bytes));
+    let files: Vec<_> = [(path.clone(), text.as_bytes())].into_iter().chain(pictures).collect();
+    if let Some((taken, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
+        return Err(Error::new(
+            format!("{} already exists", taken.display()),
+            "give another name, or move that file away",
+        ));
+    }
+    files.iter().try_for_each(|(path, bytes)| encode::write_new(path, bytes))?;
     console.say(&format!(
         "wrote {0}; next: millpond preview {0}, or millpond render {0} -o out.gif",
         paths::quoted(&path)

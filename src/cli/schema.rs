@@ -87,6 +87,7 @@ fn form(kind: Form) -> Value {
         Form::Place => place(0.0, 1.0),
         Form::MovingPlace => keyed(place(-4.0, 5.0)),
         Form::Places => list(place(-4.0, 5.0), 2),
+        Form::Pair => pair(number(-100.0, 100.0), number(-100.0, 100.0)),
         Form::Polygons => any_of([list(list(place(-4.0, 5.0), 3), 0), list(place(-4.0, 5.0), 3)]),
         Form::Colour | Form::File | Form::Text => text,
         Form::AnimatedColour => keyed(text),

@@ -30,6 +30,11 @@ pub struct Spool {
 }
 
 impl Spool {
+    /// An empty file with a name, which is removed when that is dropped.
+    pub fn named(&self) -> Result<TempPath> {
+        temporary(&self.folder.join(self.name.file_name().unwrap_or_default())).map(|(_, path)| path)
+    }
+
     /// A file that goes away by itself, to write and then to read.
     pub fn open(&self) -> Result<(Sink, File)> {
         let file = tempfile::tempfile_in(&self.folder).and_then(|file| Ok((file.try_clone()?, file)));
@@ -170,12 +175,6 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Like [`write_whole`], but nothing that is there is ever replaced.
 pub fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
-    if path.symlink_metadata().is_ok() {
-        return Err(Error::new(
-            format!("{} already exists", path.display()),
-            "give another name, or move that file away",
-        ));
-    }
     let mut sink = Sink::create(path)?;
     sink.put(bytes)?;
     sink.finish_with(|temporary, target| temporary.persist_noclobber(target)).map(drop)

@@ -78,6 +78,10 @@ impl Format {
         matches!(self, Self::Gif | Self::Mp4 | Self::Webm | Self::Mov | Self::Webp)
     }
 
+    pub(crate) fn holds_sound(self) -> bool {
+        self == Self::Wav || !self.codecs().is_empty()
+    }
+
     pub(crate) fn takes_cap(self) -> bool {
         matches!(self, Self::Gif | Self::Mp4)
     }

@@ -14,6 +14,7 @@ mod png;
 mod raw;
 mod sequence;
 mod source;
+mod wav;
 mod y4m;
 mod yuv;
 
@@ -24,4 +25,4 @@ pub use output::{Output, Settings};
 pub use pixels::Bands;
 pub use png::{Encoder as PngEncoder, encode_still, foreign_origin};
 pub use raw::each_frame;
-pub use source::{Clip, Cursor, Frame, FrameSource, draw_whole};
+pub use source::{Clip, Cursor, Frame, FrameSource, Soundtrack, draw_whole};

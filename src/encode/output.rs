@@ -7,8 +7,8 @@ use super::file::Sink;
 use super::format::{Codec, Format};
 use super::pixels::Layout;
 use super::sequence::{Pattern, Sequence};
-use super::source::{Clip, FrameSource};
-use super::{cap, ffmpeg, gif, png, raw, y4m};
+use super::source::{Clip, FrameSource, Soundtrack};
+use super::{cap, ffmpeg, gif, png, raw, wav, y4m};
 use crate::diag::{Error, Result};
 use crate::optics::Pass;
 use crate::progress::Progress;
@@ -142,6 +142,15 @@ impl Output {
                 hint,
             ));
         }
+        if format == Format::Wav && !clip.sound {
+            return Err(Error::new(
+                "there is no sound to write",
+                "add a line that says [sound] to the scene, or --set sound.drops=1",
+            ));
+        }
+        if clip.sound && format.holds_sound() {
+            crate::limits::SOUND_SECONDS.check(clip.timeline.length() * clip.repeat as f64, "shorten the scene")?;
+        }
         if settings.quality.is_some_and(|quality| !(1..=100).contains(&quality)) {
             return Err(Error::new("the quality is out of range", "use a value from 1 to 100"));
         }
@@ -179,6 +188,7 @@ impl Output {
         match self.format {
             _ if settings.codec.is_some() => Some("--codec".into()),
             Format::Webm | Format::Mov | Format::Webp => Some(format!(".{}", self.format.name())),
+            Format::Mp4 if clip.sound => Some("video with sound".into()),
             Format::Mp4 if !cfg!(feature = "h264") => Some("MP4 in a build without the h264 feature".into()),
             Format::Mp4 if !built_in => {
                 Some(format!("an MP4 of {size}, outside the built-in encoder's 16x16 to 3840x2160,"))
@@ -220,8 +230,22 @@ impl Writer {
         self.recipe.as_ref().map(|recipe| format!("ffmpeg's {}", recipe.encoder)).or_else(built_in)
     }
 
+    /// For WAV. Returns the bytes written.
+    pub fn write_sound(self, sound: &dyn Soundtrack, clip: &Clip, progress: &dyn Progress) -> Result<u64> {
+        let Target::Stream(mut sink) = self.target else { unreachable!("only PNG goes into a folder") };
+        let name = sink.name().to_owned();
+        sink.by_name(|path| wav::write(sound, clip, path, &name, progress))?;
+        sink.finish()
+    }
+
     /// Returns the bytes written. Choices made on the way are added to `notes`.
-    pub fn write(self, source: &dyn FrameSource, progress: &dyn Progress, notes: &mut Vec<String>) -> Result<u64> {
+    pub fn write(
+        self,
+        source: &dyn FrameSource,
+        sound: Option<&dyn Soundtrack>,
+        progress: &dyn Progress,
+        notes: &mut Vec<String>,
+    ) -> Result<u64> {
         let mut sink = match self.target {
             Target::Frames(sequence) => return sequence.write(source, progress),
             Target::Stream(sink) => sink,
@@ -232,7 +256,13 @@ impl Writer {
             Some(most) => cap::write(encoder, quality, most, sink, progress).map(|note| notes.extend(note)),
         };
         match (self.format, &self.recipe) {
-            (_, Some(recipe)) => lossy(&ffmpeg::Encoder::new(source, recipe), &mut sink),
+            (_, Some(recipe)) => {
+                let track = sound.map(|sound| {
+                    let path = sink.spool().named()?;
+                    wav::write(sound, source.clip(), &path, sink.name(), progress).map(|()| path)
+                });
+                lossy(&ffmpeg::Encoder::new(source, recipe, track.transpose()?.as_deref()), &mut sink)
+            }
             #[cfg(feature = "h264")]
             (Format::Mp4, _) => lossy(&super::mp4::Encoder::new(source), &mut sink),
             (Format::Apng, _) => png::apng::write(source, &mut sink, progress),

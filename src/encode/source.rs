@@ -24,6 +24,8 @@ pub struct Clip {
     pub repeat: usize,
     pub pass: Pass,
     pub matte: Pixel,
+    /// Whether there is a soundtrack.
+    pub sound: bool,
 }
 
 impl Clip {
@@ -75,6 +77,16 @@ pub trait Cursor<'a>: Send {
 pub trait Frame: Send + Sync {
     /// Draws the whole rows `rows`, from the row `top` on.
     fn draw(&self, top: usize, rows: &mut [Pixel]);
+}
+
+pub trait Soundtrack: Sync {
+    /// Hands over the sound of `clip`, in order.
+    fn play(
+        &self,
+        clip: &Clip,
+        progress: &dyn Progress,
+        take: &mut dyn FnMut(&[crate::sound::Sample]) -> Result<()>,
+    ) -> Result<()>;
 }
 
 /// Draws all of `frame` into `pixels`, in parallel.

@@ -8,6 +8,6 @@ pub mod report;
 mod update;
 
 pub use check::{Finding, Limits, check, orphaned};
-pub use layout::{Golden, Survey, survey};
+pub use layout::{Survey, survey};
 pub use manifest::Keep;
 pub use update::{Change, prune, update};

@@ -13,6 +13,9 @@ pub struct Size {
 }
 
 impl Size {
+    /// Stands for a picture that cannot be read, so that no place in pixels is blamed for being outside it.
+    pub(crate) const UNKNOWN: Self = Self::new(1 << 30, 1 << 30);
+
     pub(crate) const fn new(width: usize, height: usize) -> Self {
         Self { width, height }
     }
@@ -86,6 +89,12 @@ impl Point {
     /// Each coordinate over that of `other`.
     pub fn over(self, other: Self) -> Self {
         Self::new(self.x / other.x, self.y / other.y)
+    }
+
+    /// How far inside a box around the origin this is. `half` is half its size, and `corner` rounds it.
+    pub fn depth_in_box(self, half: Self, corner: f64) -> f64 {
+        let (x, y) = (self.x.abs() - half.x + corner, self.y.abs() - half.y + corner);
+        corner - Self::new(x.max(0.0), y.max(0.0)).length() - x.max(y).min(0.0)
     }
 
     pub fn in_unit_square(self) -> bool {

@@ -81,6 +81,21 @@ impl<T: Mix> Keys<T> {
         self.keys.iter().map(|key| key.value)
     }
 
+    pub fn last_time(&self) -> f64 {
+        self.keys[self.keys.len() - 1].time
+    }
+
+    pub fn is_constant(&self) -> bool
+    where
+        T: PartialEq,
+    {
+        self.values().all(|value| value == self.keys[0].value)
+    }
+
+    pub fn scaled(&self, factor: f64) -> Self {
+        Self::new(&self.keys.iter().map(|key| (key.time, key.value * factor)).collect::<Vec<_>>(), self.ease)
+    }
+
     /// The key that rules at `time`, and the one that it is moving to.
     fn around(&self, time: f64) -> (&Key<T>, Option<&Key<T>>) {
         match self.keys.partition_point(|key| key.time <= time) {

@@ -8,7 +8,7 @@ mod time;
 
 pub use geometry::{Point, Rect, Size};
 pub use keys::{Ease, Keys, Mix};
-pub use random::Random;
+pub use random::{Random, scramble};
 pub use time::{Fps, Interval, Timeline};
 
 /// Rises from 0 at `from` to 1 at `to`, level at both ends.

@@ -22,3 +22,13 @@ impl Random {
         low + (high - low) * self.unit()
     }
 }
+
+/// 64 well-mixed bits for each number: the SplitMix finaliser. It serves where opening a stream for
+/// each of tens of thousands of things a frame would cost too much.
+#[inline(always)]
+pub fn scramble(number: u64) -> u64 {
+    let bits = number.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}

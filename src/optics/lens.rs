@@ -1,6 +1,6 @@
 //! The row kernel: draws rows of a frame from the heights of the capillary water.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 
 use super::light::{DAYLIGHT, Light, Lighting};
 use super::sample::Sampler;
@@ -22,8 +22,6 @@ const NORMAL_SLOPE: f32 = 0.6;
 
 /// Everything about drawing that is the same in all frames.
 pub struct Lens {
-    pub underlay: Underlay,
-    pub level: Level,
     view: View,
     light: Light,
     detail: f64,
@@ -49,8 +47,8 @@ struct Chunk {
 }
 
 impl Lens {
-    pub fn new(underlay: Underlay, view: View, light: Light, detail: f64) -> Self {
-        let frame = underlay.still.size;
+    pub fn new(still: &Canvas, view: View, light: Light, detail: f64) -> Self {
+        let frame = still.size;
         let lines: Vec<_> = (0..frame.height).map(|y| view.line((y as f64 + 0.5) / frame.height as f64)).collect();
         let reading = |line: &Option<Line>| {
             let (line, fade) = line.map(|line| (line, view.fade(&line))).filter(|(_, fade)| *fade > 0.0)?;
@@ -58,24 +56,24 @@ impl Lens {
         };
         let sky = match (light.sky_colour, view.horizon) {
             (Some(colour), _) => Colour::of(colour),
-            (None, Some(_)) => brightest(&underlay.still),
+            (None, Some(_)) => brightest(still),
             (None, None) => DAYLIGHT,
         };
         let readings = lines.iter().map(reading).collect();
-        Self { underlay, level: simd::level(), view, light, detail, sky, lines, readings }
+        Self { view, light, detail, sky, lines, readings }
     }
 
     /// Draws the whole rows `out`, from the row `top` on, of the frame at `time`.
     pub fn draw(
         &self,
-        (basin, heights): (&Basin, &Field),
+        (underlay, basin, heights): (&Underlay, &Basin, &Field),
         time: f64,
         pass: Pass,
         scratch: &mut Scratch,
         top: usize,
         out: &mut [Pixel],
     ) {
-        let frame = self.underlay.still.size;
+        let frame = underlay.still.size;
         let lighting = self.light.at(time, &self.view, frame, self.detail, self.sky);
         let knee = if self.view.horizon.is_some() { MIRROR_KNEE } else { WINDOW_KNEE };
         let quantity = Quantity {
@@ -90,16 +88,11 @@ impl Lens {
         for (y, out) in (top..).zip(out.chunks_mut(frame.width)) {
             match (&self.lines[y], &self.readings[y]) {
                 (Some(line), Some(reading)) => {
-                    let row = Row {
-                        underlay: &self.underlay,
-                        lighting: &lighting,
-                        shift: lighting.shift(&self.view, frame, line),
-                        pass,
-                        y,
-                    };
-                    dispatch!(self.level, simd => row.draw(simd, quantity, reading, scratch, out));
+                    let row =
+                        Row { underlay, lighting: &lighting, shift: lighting.shift(&self.view, frame, line), pass, y };
+                    dispatch!(simd::level(), simd => row.draw(simd, quantity, reading, scratch, out));
                 }
-                _ => calm(&self.underlay, pass, 0, y, out),
+                _ => calm(underlay, pass, 0, y, out),
             }
         }
     }

@@ -4,6 +4,7 @@
 //! rock is smeared into the lake. With the apron, the kernel needs no test for the frame's edge.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -30,13 +31,17 @@ struct Shoreline {
     chunks: Vec<Cover>,
 }
 
+#[derive(Clone)]
 pub struct Underlay {
     /// The frame as it is when the water is calm.
     pub still: Canvas,
     pub opaque: bool,
     pub(super) padded: Canvas,
     apron: Size,
-    shore: Option<Shoreline>,
+    shore: Option<Arc<Shoreline>>,
+    fold: fn(isize, usize) -> usize,
+    /// The rows in which this copy differs from the one that it was made from.
+    painted: Range<usize>,
 }
 
 impl Underlay {
@@ -71,21 +76,71 @@ impl Underlay {
             let chunks = rows
                 .flat_map_iter(|(weight, distance)| weight.chunks_mut(CHUNK).zip(distance.chunks(CHUNK)).map(cover))
                 .collect();
-            Shoreline { weight, chunks }
+            Arc::new(Shoreline { weight, chunks })
         });
-        let source = painted_out.as_ref().unwrap_or(&still);
-        // The last vector of a row may run past the frame.
-        let padded = Canvas::from_rows(
-            Size::new(size.width + 2 * apron.width + LANES, size.height + 2 * apron.height),
-            |y, out| {
-                let row = source.row(fold(y as isize - apron.height as isize, size.height));
-                out[apron.width..][..size.width].copy_from_slice(row);
-                for x in (0..apron.width).chain(apron.width + size.width..out.len()) {
-                    out[x] = row[fold(x as isize - apron.width as isize, size.width)];
-                }
-            },
-        );
-        Self { opaque: still.is_opaque(), still, padded, apron, shore }
+        let mut padded =
+            Canvas::filled(Size::new(size.width + 2 * apron.width + LANES, size.height + 2 * apron.height), 0);
+        padded.paste(painted_out.as_ref().unwrap_or(&still), apron.width, apron.height);
+        let mut underlay = Self { opaque: still.is_opaque(), still, padded, apron, shore, fold, painted: 0..0 };
+        underlay.fill_apron(|_| true);
+        underlay
+    }
+
+    /// Makes this copy of `base` show it with something painted on the rows `rows`. `paint` gets
+    /// pixels from the first of those rows on, and the distance from one row to the next.
+    pub fn repaint(&mut self, base: &Self, rows: Range<usize>, paint: impl Fn(&mut [Pixel], usize)) {
+        let (size, stride) = (self.still.size, self.padded.size.width);
+        let stale = std::mem::replace(&mut self.painted, rows.clone());
+        let (still, padded) =
+            (stale.start * size.width..stale.end * size.width, self.index(0, stale.start)..self.index(0, stale.end));
+        self.still.pixels[still.clone()].copy_from_slice(&base.still.pixels[still]);
+        self.padded.pixels[padded.clone()].copy_from_slice(&base.padded.pixels[padded]);
+        paint(&mut self.still.pixels[rows.start * size.width..], size.width);
+        if self.shore.is_some() {
+            paint(&mut self.padded.pixels[base.index(0, rows.start)..], stride);
+        }
+        for y in rows.clone() {
+            let inner = base.index(0, y)..base.index(size.width, y);
+            let (row, clean) = (&mut self.padded.pixels[inner.clone()], &base.padded.pixels[inner]);
+            match base.weights(0..size.width, y) {
+                // What lies on land must not be smeared into the water either.
+                Some(weights) => row
+                    .iter_mut()
+                    .zip(weights.iter().zip(clean))
+                    .for_each(|(out, (&weight, &clean))| *out = if weight == 0 { clean } else { *out }),
+                None => row.copy_from_slice(self.still.row(y)),
+            }
+        }
+        self.fill_apron(|y| rows.contains(&y) || stale.contains(&y));
+    }
+
+    /// Fills those parts of the apron that stand for rows which have `changed`.
+    fn fill_apron(&mut self, changed: impl Fn(usize) -> bool) {
+        let (size, apron, stride, fold) = (self.still.size, self.apron, self.padded.size.width, self.fold);
+        // A frame's last vector may run past it, so the apron is wider on the right.
+        let columns: Vec<_> = (0..apron.width)
+            .chain(apron.width + size.width..stride)
+            .map(|x| (x, apron.width + fold(x as isize - apron.width as isize, size.width)))
+            .collect();
+        for row in self
+            .padded
+            .pixels
+            .chunks_mut(stride)
+            .skip(apron.height)
+            .take(size.height)
+            .enumerate()
+            .filter(|(y, _)| changed(*y))
+        {
+            columns.iter().for_each(|&(x, from)| row.1[x] = row.1[from]);
+        }
+        for y in (0..apron.height).chain(apron.height + size.height..self.padded.size.height) {
+            let from = fold(y as isize - apron.height as isize, size.height);
+            if changed(from) {
+                self.padded
+                    .pixels
+                    .copy_within((apron.height + from) * stride..(apron.height + from + 1) * stride, y * stride);
+            }
+        }
     }
 
     /// Where the frame's pixel `x`, `y` is in `padded`.

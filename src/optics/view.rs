@@ -153,3 +153,51 @@ impl View {
         Point::new(at.x, self.line_ahead(reach * share * (0.3 + 0.7 * share)).y)
     }
 }
+
+/// How things in the air near one place on the water are seen. Their coordinates are across, toward
+/// the camera or down the frame, and up, in units of the frame's shorter side as it is at that place.
+#[derive(Debug, Clone, Copy)]
+pub struct Projection {
+    /// What things converge on as they recede, and the way from there to the place.
+    centre: [f32; 2],
+    offset: [f32; 2],
+    /// What a unit of each coordinate adds to the place on the frame, and takes from the distance.
+    across: f32,
+    down: [f32; 2],
+    nearer: [f32; 2],
+}
+
+impl Projection {
+    /// Seen from above, the camera is this high.
+    const HEIGHT: f64 = 2.5;
+
+    /// `None` at and above the vanishing line.
+    pub fn new(view: &View, shape: Point, at: Point) -> Option<Self> {
+        view.line(at.y)?;
+        let (centre, down, nearer) = match view.horizon {
+            None => (0.5, [1.0 / shape.y, 0.0], [0.0, 1.0 / Self::HEIGHT]),
+            Some(_) => (
+                view.near - 1.0 / view.recede,
+                [0.0, -1.0 / shape.y],
+                [view.scale.x * view.recede / (shape.x * view.scale.y), 0.0],
+            ),
+        };
+        let pair = |values: [f64; 2]| values.map(|value| value as f32);
+        Some(Self {
+            centre: pair([0.5, centre]),
+            offset: pair([at.x - 0.5, at.y - centre]),
+            across: (1.0 / shape.x) as f32,
+            down: pair(down),
+            nearer: pair(nearer),
+        })
+    }
+
+    /// The place on the frame and the magnification; `None` too near the camera, or behind it.
+    #[inline(always)]
+    pub fn apply(&self, [x, y, z]: [f32; 3]) -> Option<([f32; 2], f32)> {
+        let distance = 1.0 - y * self.nearer[0] - z * self.nearer[1];
+        let scale = 1.0 / distance;
+        let (across, down) = (self.offset[0] + x * self.across, self.offset[1] + y * self.down[0] + z * self.down[1]);
+        (distance > 0.2).then_some(([self.centre[0] + across * scale, self.centre[1] + down * scale], scale))
+    }
+}

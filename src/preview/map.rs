@@ -1,12 +1,13 @@
 //! The whole picture under a grid in the coordinates that scenes use, with the crop, the horizon,
 //! the shore and the sources drawn on it.
 
-use super::pen::{Anchor, LETTER, Pen};
+use super::pen::{Anchor, Pen};
 use super::{GAP, INK, LINE, PAPER, WIDTH, within};
 use crate::diag::Result;
 use crate::math::{Point, Rect, Size};
+use crate::raster::edit::Cut;
 use crate::raster::{Canvas, Colour, Plane, over};
-use crate::scene::{Scene, Water};
+use crate::scene::{Paint, Scene, Water};
 use crate::stage::{self, Library};
 
 /// Room for the numbers at the left and the right.
@@ -100,39 +101,38 @@ impl Map<'_> {
         );
     }
 
+    /// The part of the picture that is shown, as scenes count places on it.
+    fn cut(&self) -> Cut {
+        if matches!(self.scene.background.paint, Paint::Fitted(_)) { self.scene.background.cut } else { Cut::WHOLE }
+    }
+
     fn grid(&mut self) {
-        let area = self.area;
+        let (area, cut) = (self.area, self.cut());
         // Lines through the middle of a pixel are sharp.
         let at = |x: f64, y: f64| {
             let point = area.at(Point::new(x, y));
             Point::new(point.x.floor() + 0.5, point.y.floor() + 0.5)
         };
-        let (mut lines, mut ticks) = (Vec::new(), Vec::new());
+        let (mut lines, mut ticks, whole) = (Vec::new(), Vec::new(), area.extent.over(cut.crop.extent));
         for hundredth in 0..=100 {
             let share = f64::from(hundredth) / 100.0;
-            let (top, bottom, left, right) = (at(share, 0.0), at(share, 1.0), at(0.0, share), at(1.0, share));
-            let length = if hundredth % 5 == 0 { 7.0 } else { 3.0 };
-            let (across, down) = (Point::new(length, 0.0), Point::new(0.0, length));
-            ticks.extend([
-                vec![top, top - down],
-                vec![bottom, bottom + down],
-                vec![left, left - across],
-                vec![right, right + across],
-            ]);
-            if hundredth % 10 == 0 {
-                lines.extend([vec![top, bottom], vec![left, right]]);
-            }
-            let label = format!("{share:.2}");
-            let is_labelled = |side: f64| {
-                hundredth % [5, 10, 50].into_iter().find(|&step| side * f64::from(step) >= 4400.0).unwrap_or(100) == 0
-            };
-            if is_labelled(area.extent.x) {
-                self.pen.text(&label, top - Point::new(0.0, 17.0), Anchor::Centre, INK);
-                self.pen.text(&label, bottom + Point::new(0.0, 17.0), Anchor::Centre, INK);
-            }
-            if is_labelled(area.extent.y * 2.0) {
-                self.pen.text(&label, left - Point::new(10.0, 0.0), Anchor::Right, INK);
-                self.pen.text(&label, right + Point::new(11.0, 0.0), Anchor::Left, INK);
+            let Point { x, y } = cut.place(Point::new(share, share));
+            let columns = (x, [at(x, 0.0), at(x, 1.0)], Point::new(0.0, 1.0), whole.x, [Anchor::Centre; 2]);
+            let rows =
+                (y, [at(0.0, y), at(1.0, y)], Point::new(1.0, 0.0), 2.0 * whole.y, [Anchor::Right, Anchor::Left]);
+            for (_, [from, to], outward, room, anchors) in
+                [columns, rows].into_iter().filter(|(at, ..)| (-1e-9..=1.0 + 1e-9).contains(at))
+            {
+                let tick = outward * if hundredth % 5 == 0 { 7.0 } else { 3.0 };
+                ticks.extend([vec![from, from - tick], vec![to, to + tick]]);
+                lines.extend((hundredth % 10 == 0).then(|| vec![from, to]));
+                if hundredth % [1, 5, 10, 50].into_iter().find(|&step| room * f64::from(step) >= 4400.0).unwrap_or(100)
+                    == 0
+                {
+                    let away = outward.times(Point::new(11.0, 17.0));
+                    self.pen.text(&format!("{share:.2}"), from - away, anchors[0], INK);
+                    self.pen.text(&format!("{share:.2}"), to + away, anchors[1], INK);
+                }
             }
         }
         self.pen.lines(&lines, INK, 1.0, 0.4);
@@ -143,7 +143,7 @@ impl Map<'_> {
         let (from, to) = (self.area.at(Point::new(0.0, y)), self.area.at(Point::new(1.0, y)));
         self.pen.lines(&[vec![from, to]], HORIZON, 2.0, 1.0);
         self.pen.label(
-            &format!("horizon {}", (y * 1e3).round() / 1e3),
+            &format!("horizon {}", (self.cut().original(Point::new(0.0, y)).y * 1e3).round() / 1e3),
             to - Point::new(8.0, 13.0),
             Anchor::Right,
             HORIZON,
@@ -178,8 +178,7 @@ impl Map<'_> {
             ("sources", SOURCE),
         ];
         for (text, colour) in keys {
-            self.pen.text(text, at, Anchor::Left, colour);
-            at.x += LETTER * (text.len() + 4) as f64;
+            at.x += self.pen.text(text, at, Anchor::Left, colour) + 32.0;
         }
     }
 }

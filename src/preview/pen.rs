@@ -1,15 +1,13 @@
 //! Lines and labels on an opaque canvas.
 
-use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
+use crate::raster::text::{Fault, Lettering, built_in_font};
 use tiny_skia::{Mask, PathBuilder, Stroke, Transform};
 
 use crate::math::{Mix, Point};
 use crate::raster::{Canvas, Colour};
 
-const WEIGHT: FontWeight = FontWeight::Regular;
-const HEIGHT: RasterHeight = RasterHeight::Size16;
+const EM: f64 = 15.0;
 const SHADE: Colour = Colour::hex(0);
-pub const LETTER: f64 = get_raster_width(WEIGHT, HEIGHT) as f64;
 
 /// Which part of a label is at its place.
 #[derive(Clone, Copy)]
@@ -55,36 +53,42 @@ impl Pen {
         }
     }
 
-    /// One line of ASCII, centred on the height of `at`; other characters show as `?`.
-    pub fn text(&mut self, text: &str, at: Point, anchor: Anchor, colour: Colour) {
-        let (left, top) = Self::corner(text, at, anchor);
-        let glyphs =
-            text.chars().filter_map(|letter| get_raster(letter, WEIGHT, HEIGHT).or(get_raster('?', WEIGHT, HEIGHT)));
-        for (index, glyph) in glyphs.enumerate() {
-            for (y, row) in glyph.raster().iter().enumerate() {
-                for (x, &cover) in row.iter().enumerate() {
-                    self.tint(left + index * glyph.width() + x, top + y, colour, f64::from(cover) / 255.0);
-                }
-            }
-        }
+    /// One line, centred on the height of `at`. Returns its width.
+    pub fn text(&mut self, text: &str, at: Point, anchor: Anchor, colour: Colour) -> f64 {
+        self.write(text, at, anchor, colour, 0.0)
     }
 
     /// Text on a dark plate, for use over a picture.
     pub fn label(&mut self, text: &str, at: Point, anchor: Anchor, colour: Colour) {
-        let (left, top) = Self::corner(text, at, anchor);
-        for y in top.saturating_sub(1)..top + HEIGHT.val() + 1 {
-            (left.saturating_sub(3)..left + text.len() * LETTER as usize + 3).for_each(|x| self.tint(x, y, SHADE, 0.7));
-        }
-        self.text(text, at, anchor, colour);
+        self.write(text, at, anchor, colour, 0.7);
     }
 
-    fn corner(text: &str, at: Point, anchor: Anchor) -> (usize, usize) {
-        let width = LETTER * text.chars().count() as f64;
-        let before = match anchor {
-            Anchor::Left => 0.0,
-            Anchor::Centre => width / 2.0,
-            Anchor::Right => width,
+    fn write(&mut self, text: &str, at: Point, anchor: Anchor, colour: Colour, plate: f64) -> f64 {
+        let lettering = match Lettering::new(built_in_font(), text, 0.5, 1.0) {
+            Ok(lettering) => lettering,
+            // A scene's name may be in any script.
+            Err(Fault::Lacks(letter)) => return self.write(&text.replace(letter, "?"), at, anchor, colour, plate),
+            Err(Fault::NotAFont) => return 0.0,
         };
-        ((at.x - before) as usize, (at.y - HEIGHT.val() as f64 / 2.0) as usize)
+        let (coverage, width) = (lettering.draw(EM), lettering.block.x * EM);
+        let middle = match anchor {
+            Anchor::Left => at.x + width / 2.0,
+            Anchor::Centre => at.x,
+            Anchor::Right => at.x - width / 2.0,
+        };
+        for y in (at.y - 0.7 * EM) as usize..(at.y + 0.7 * EM) as usize {
+            ((middle - width / 2.0 - 4.0) as usize..(middle + width / 2.0 + 4.0) as usize)
+                .for_each(|x| self.tint(x, y, SHADE, plate));
+        }
+        let Point { x: left, y: top } = Point::new(middle, at.y) - coverage.size.extent() * 0.5;
+        for (index, &cover) in coverage.pixels.iter().enumerate() {
+            self.tint(
+                left as usize + index % coverage.size.width,
+                top as usize + index / coverage.size.width,
+                colour,
+                f64::from(cover) / 255.0,
+            );
+        }
+        width
     }
 }

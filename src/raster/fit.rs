@@ -1,8 +1,6 @@
 //! Where a picture lies on the frame.
 
 use super::canvas::{Canvas, Plane};
-use super::colour::Pixel;
-use super::picture::Picture;
 use crate::math::{Point, Rect, Size};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,14 +48,9 @@ pub fn place<T: Copy + Default + Send + Sync>(
     plane
 }
 
-pub fn fitted(picture: &Picture, placement: Rect, frame: Size, bars: Pixel) -> Canvas {
-    place(placement, frame, bars, |crop, size| picture.scaled(crop, size))
-}
-
-/// Repeats the picture from the top left corner, at `scale` times its own size.
-pub fn tiled(picture: &Picture, scale: f64, frame: Size) -> Canvas {
-    let whole = picture.size.scaled(scale);
+/// Repeats a picture from the top left corner. Each copy is `whole`; `scaled` is as for [`place`].
+pub fn tiled(whole: Size, frame: Size, scaled: impl FnOnce(Rect, Size) -> Canvas) -> Canvas {
     let shown = Size::new(whole.width.min(frame.width), whole.height.min(frame.height));
-    let tile = picture.scaled(Rect { origin: Point::default(), extent: shown.extent().over(whole.extent()) }, shown);
+    let tile = scaled(Rect { origin: Point::default(), extent: shown.extent().over(whole.extent()) }, shown);
     Canvas::from_fn(frame, |x, y| tile.at(x % shown.width, y % shown.height))
 }

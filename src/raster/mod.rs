@@ -3,6 +3,7 @@
 mod canvas;
 mod colour;
 mod decode;
+pub mod edit;
 pub mod fit;
 pub mod flood;
 mod icc;
@@ -11,6 +12,7 @@ mod jpeg;
 pub mod pattern;
 mod picture;
 pub mod shore;
+pub mod text;
 
 pub use canvas::{Canvas, Plane};
 pub use colour::{Colour, Pixel, over, pack, unpack};

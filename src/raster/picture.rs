@@ -131,6 +131,15 @@ impl Plane<u8> {
     }
 }
 
+impl Canvas {
+    /// Half the size, for premultiplied pixels.
+    pub fn halved(&self) -> Self {
+        let size = Size::new(self.size.width.div_ceil(2), self.size.height.div_ceil(2));
+        let scale = Scale { from: self.size, crop: Rect::UNIT, to: size, filter: FilterType::Bilinear };
+        Self { size, pixels: scale.run::<U8x4, _>(&self.pixels) }
+    }
+}
+
 fn is_grey(image: &DynamicImage) -> bool {
     let grey_as_rgb = |pixels: &image::RgbImage| pixels.pixels().all(|p| p[0] == p[1] && p[1] == p[2]);
     !image.color().has_color() || image.as_rgb8().is_some_and(grey_as_rgb)

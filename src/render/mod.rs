@@ -3,14 +3,16 @@
 mod frames;
 mod renderer;
 mod simulation;
+mod soundtrack;
 
 use std::ops::Range;
 
 pub use frames::Frames;
 pub use renderer::Renderer;
 
+use self::soundtrack::{Mix, Track};
 use crate::diag::{Diagnostic, Error, Result};
-use crate::encode::{Clip, Need, Output, Settings};
+use crate::encode::{Clip, Format, Need, Output, Settings};
 use crate::limits;
 use crate::math::{Fps, Size, Timeline};
 use crate::optics::Pass;
@@ -62,9 +64,11 @@ pub struct Summary {
 /// Decodes the scene's files, as a render would, and gives all of its warnings.
 pub fn check(scene: &Scene) -> Result<Vec<Diagnostic>> {
     let shore = stage::shore(scene, &Disk)?;
-    if let Some(file) = scene.background.picture() {
+    if let Some(file) = scene.background.paint.picture() {
         Disk.get(file)?;
     }
+    [false, true].into_iter().try_for_each(|over| stage::layers(scene, over, &Disk).map(drop))?;
+    scene.sound.as_ref().map(|sound| Mix::new(sound, scene.timeline)).transpose()?;
     Ok([scene.warnings.clone(), stage::Waters::new(scene, shore.as_ref()).review(scene)].concat())
 }
 
@@ -79,6 +83,7 @@ pub fn clip(scene: &Scene, pass: Pass) -> Clip {
         repeat: 1,
         pass,
         matte: scene.background.matte,
+        sound: scene.sound.is_some() && pass == Pass::Color,
     }
 }
 
@@ -143,9 +148,28 @@ pub fn render_with(
     let mut scene = scene.clone();
     let clip = requested(&mut scene, request)?;
     let writer = request.output.prepare(&clip, &request.settings, &scene.inputs)?;
-    let renderer = Renderer::with_pictures(&scene, clip.clone(), library, progress)?;
+    let format = request.output.format();
+    if clip.sound && !format.holds_sound() {
+        scene.notes.push(format!("no sound, which {} cannot hold", format.name()));
+    }
+    let sound = scene.sound.as_ref().filter(|_| clip.sound && format.holds_sound());
+    let mix = sound.map(|sound| Mix::new(sound, scene.timeline)).transpose()?;
     let encoder = writer.encoder();
-    let bytes = writer.write(&renderer, progress, &mut scene.notes)?;
+    let (bytes, warnings) = match &mix {
+        // Sound alone needs neither the picture nor the run-up.
+        Some(mix) if format == Format::Wav => {
+            let waters = stage::Waters::new(&scene, stage::shore(&scene, library)?.as_ref());
+            (writer.write_sound(&Track { mix, waters: &waters }, &clip, progress)?, waters.review(&scene))
+        }
+        _ => {
+            let renderer = Renderer::with_pictures(&scene, clip.clone(), library, progress)?;
+            let track = mix.as_ref().map(|mix| Track { mix, waters: &renderer.waters });
+            (
+                writer.write(&renderer, track.as_ref().map(|track| track as _), progress, &mut scene.notes)?,
+                renderer.warnings.clone(),
+            )
+        }
+    };
     Ok(Summary {
         size: clip.size,
         frames: clip.len(),
@@ -154,6 +178,6 @@ pub fn render_with(
         bytes,
         encoder,
         notes: scene.notes,
-        warnings: [scene.warnings, renderer.warnings].concat(),
+        warnings: [scene.warnings, warnings].concat(),
     })
 }

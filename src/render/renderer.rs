@@ -1,29 +1,32 @@
 //! The frame source: a staged scene, and a checkpoint of its water at the first frame wanted.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::simulation::{Simulation, Snapshot};
 use crate::diag::{Diagnostic, Result};
 use crate::encode::{Clip, Cursor, Frame, FrameSource};
+use crate::layers::{self, Rows};
+use crate::optics::underlay::Underlay;
 use crate::optics::{self, Pass, Scratch};
 use crate::pool::{Lease, Pool};
 use crate::progress::{Progress, proceed};
 use crate::raster::{Canvas, Pixel};
 use crate::scene::Scene;
-use crate::stage::{self, Backdrop, Disk, Engine, Library, Waters};
+use crate::stage::{self, Backdrop, Disk, Engine, Library, Optics, Waters};
 
 pub struct Renderer {
     clip: Clip,
-    waters: Waters,
+    pub(super) waters: Waters,
     backdrop: Backdrop,
-    /// The calm frame of a pass other than the colour.
-    flat: Option<Canvas>,
-    opaque: bool,
+    /// The calm frame, made only for the encoders that ask.
+    still: OnceLock<Canvas>,
     pub(super) start: Simulation,
     /// Those that only show once the scene's files are decoded.
     pub warnings: Vec<Diagnostic>,
     snapshots: Pool<Snapshot>,
     scratch: Pool<Scratch>,
+    underlays: Pool<Option<Underlay>>,
 }
 
 impl Renderer {
@@ -44,10 +47,8 @@ impl Renderer {
         };
         let (backdrop, run_up) = rayon::join(decode, run_up);
         let (backdrop, (waters, start)) = (backdrop?, run_up?);
-        let (snapshots, scratch) = Default::default();
-        let flat = (clip.pass != Pass::Color).then(|| Canvas::filled(clip.size, clip.pass.calm()));
-        let opaque = flat.is_some() || backdrop.still().is_opaque();
-        Ok(Self { clip, warnings: waters.review(scene), waters, backdrop, flat, opaque, start, snapshots, scratch })
+        let (still, snapshots, scratch, underlays) = Default::default();
+        Ok(Self { clip, warnings: waters.review(scene), waters, backdrop, still, start, snapshots, scratch, underlays })
     }
 
     fn seek(&self, simulation: &mut Simulation, number: usize, progress: &dyn Progress) -> Result<()> {
@@ -67,7 +68,12 @@ impl Renderer {
         self.seek(simulation, number, progress)?;
         let mut snapshot = self.snapshots.take();
         simulation.take(&self.waters, number, &mut snapshot);
-        Ok(Box::new(Moment { renderer: self, time: self.clip.timeline.fps.time(number), snapshot }))
+        Ok(Box::new(Moment {
+            renderer: self,
+            time: self.clip.timeline.fps.time(number),
+            snapshot,
+            layers: OnceLock::new(),
+        }))
     }
 }
 
@@ -88,11 +94,20 @@ impl FrameSource for Renderer {
     }
 
     fn still(&self) -> &Canvas {
-        self.flat.as_ref().unwrap_or(self.backdrop.still())
+        self.still.get_or_init(|| {
+            if self.clip.pass != Pass::Color {
+                return Canvas::filled(self.clip.size, self.clip.pass.calm());
+            }
+            let mut still = self.backdrop.underlay.still.clone();
+            for stack in [&self.backdrop.under, &self.backdrop.over] {
+                stack.still().paint(&mut Rows::new(&mut still.pixels, self.clip.size.width, 0, false));
+            }
+            still
+        })
     }
 
     fn opaque(&self) -> bool {
-        self.opaque
+        self.clip.pass != Pass::Color || self.backdrop.underlay.opaque
     }
 
     fn cursor<'a>(&'a self, progress: &'a dyn Progress) -> Box<dyn Cursor<'a> + 'a> {
@@ -125,19 +140,53 @@ struct Moment<'a> {
     renderer: &'a Renderer,
     time: f64,
     snapshot: Lease<'a, Snapshot>,
+    /// Worked out by the first band that is drawn, which keeps it off the one thread that steps the water.
+    layers: OnceLock<Layers<'a>>,
+}
+
+struct Layers<'a> {
+    /// A copy of the underlay with the moving layers on it, if there are any under the water.
+    under: Option<Lease<'a, Option<Underlay>>>,
+    over: layers::Moment<'a>,
+}
+
+impl<'a> Moment<'a> {
+    fn layers(&self) -> Layers<'a> {
+        let Renderer { backdrop: Backdrop { underlay: base, under, over, .. }, underlays, .. } = self.renderer;
+        let repainted = || {
+            let (mut copy, moment) = (underlays.take(), under.at(self.time));
+            let (width, rows) = (base.still.size.width, moment.rows());
+            let paint = |pixels: &mut [Pixel], stride| {
+                moment.paint(&mut Rows { pixels, stride, width, rows: rows.clone(), opaque: base.opaque })
+            };
+            copy.get_or_insert_with(|| base.clone()).repaint(base, rows.clone(), paint);
+            copy
+        };
+        Layers { under: (!under.is_empty()).then(repainted), over: over.at(self.time) }
+    }
 }
 
 impl Frame for Moment<'_> {
     fn draw(&self, top: usize, rows: &mut [Pixel]) {
         let Renderer { clip, waters, backdrop, scratch, .. } = self.renderer;
-        match (backdrop, &waters.engine) {
-            (Backdrop::Capillary(lens), Engine::Capillary { basin, .. }) => {
-                lens.draw((basin, &self.snapshot.heights), self.time, clip.pass, &mut scratch.take(), top, rows);
+        let layers = (clip.pass == Pass::Color).then(|| self.layers.get_or_init(|| self.layers()));
+        let underlay = layers.and_then(|layers| layers.under.as_deref()?.as_ref()).unwrap_or(&backdrop.underlay);
+        match (&backdrop.optics, &waters.engine) {
+            (Optics::Capillary(lens), Engine::Capillary { basin, .. }) => {
+                lens.draw(
+                    (underlay, basin, &self.snapshot.heights),
+                    self.time,
+                    clip.pass,
+                    &mut scratch.take(),
+                    top,
+                    rows,
+                );
             }
-            (Backdrop::Classic(still, divisor), _) => {
-                optics::classic::draw(still, &self.snapshot.pond, *divisor, clip.pass, top, rows)
+            (Optics::Classic(divisor), _) => {
+                optics::classic::draw(&underlay.still, &self.snapshot.pond, *divisor, clip.pass, top, rows)
             }
             _ => unreachable!("both halves of a stage come from one scene"),
         }
+        layers.inspect(|layers| layers.over.paint(&mut Rows::new(rows, clip.size.width, top, underlay.opaque)));
     }
 }

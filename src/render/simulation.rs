@@ -3,6 +3,7 @@
 
 use crate::diag::Result;
 use crate::progress::{Progress, proceed};
+use crate::sources::Flights;
 use crate::stage::{Engine, Waters};
 use crate::wave::classic::Pond;
 use crate::wave::field::Field;
@@ -26,6 +27,7 @@ pub struct Simulation {
     /// The next tick to run; negative in the run-up of a loop.
     tick: i64,
     state: State,
+    flights: Vec<Flights>,
 }
 
 impl Simulation {
@@ -38,7 +40,7 @@ impl Simulation {
                 (if waters.timeline.looping { pond.run_up() } else { 0 }, State::Classic(Pond::calm(*size)))
             }
         };
-        Self { tick: -(run_up as i64), state }
+        Self { tick: -(run_up as i64), state, flights: waters.schedule.flights() }
     }
 
     /// The ticks that must have run for frame `index` to be taken.
@@ -59,7 +61,7 @@ impl Simulation {
             proceed(progress)?;
             match (&mut self.state, &waters.engine) {
                 (State::Capillary(surface), Engine::Capillary { view, .. }) => {
-                    waters.schedule.touches(self.tick, &mut |touch| {
+                    waters.schedule.touches(&mut self.flights, self.tick, &mut |touch| {
                         if let Some(cell) = view.cell(touch.at) {
                             surface.touch(touch.force, cell, touch.radius, touch.strength);
                         }
@@ -67,9 +69,9 @@ impl Simulation {
                     surface.step();
                 }
                 (State::Classic(pond), Engine::Classic(classic, _)) => {
-                    waters
-                        .schedule
-                        .touches(self.tick, &mut |touch| pond.splash(touch.at, touch.radius, touch.strength));
+                    waters.schedule.touches(&mut self.flights, self.tick, &mut |touch| {
+                        pond.splash(touch.at, touch.radius, touch.strength)
+                    });
                     pond.step(classic.damping);
                 }
                 _ => unreachable!("a simulation runs on the waters that it was made for"),

@@ -1,9 +1,10 @@
 //! How much work a scene is, reckoned before any is done.
 
-use super::{Scene, Water};
+use super::{Drawn, Scene, Water};
 use crate::diag::Result;
 use crate::limits;
 use crate::math::square;
+use crate::sources::Fountain;
 use crate::wave::surface::footprint;
 
 /// Asking one lasting source for its touches costs about as much as stepping this many cells.
@@ -15,6 +16,8 @@ pub struct Cost {
     pub cell_steps: f64,
     pub impacts: f64,
     pub impact_cells: f64,
+    droplets: f64,
+    layers: usize,
 }
 
 impl Cost {
@@ -34,11 +37,30 @@ impl Cost {
             .chain(sources.taps.iter().map(|tap| (tap.count as f64, tap.radius)))
             .chain(sources.rains.iter().map(|rain| (rain.fallen(end, timeline.period()), rain.radius)))
             .chain(sources.strokes.iter().map(|stroke| (stroke.touches(rate), stroke.radius)))
+            .chain(
+                sources
+                    .fountains
+                    .iter()
+                    .map(|fountain| (fountain.most_a_second() * timeline.length(), fountain.radius)),
+            )
             .chain(sources.oscillators.iter().map(|oscillator| (ticks, oscillator.radius)));
         let laps = 1.0 + run_up as f64 / ticks;
         let (impacts, impact_cells) = touches.fold((0.0, 0.0), |(all, area), (count, radius)| {
             (all + count * laps, area + count * laps * covered(radius))
         });
+        let aloft = |fountain: &Fountain| fountain.most_a_second() * fountain.longest();
+        let droplets = sources.fountains.iter().map(aloft).sum();
+        let spray: f64 = (scene.layers.iter())
+            .map(|layer| match &layer.drawn {
+                Drawn::Spray { fountain, look, .. } => {
+                    let (fountain, side) = (&sources.fountains[*fountain], scene.size.shorter() as f64);
+                    aloft(fountain)
+                        * square(2.0 + side * (2.0 * look.size.peak() + 0.5 * look.streak * fountain.speed.peak()))
+                            .min(scene.size.area() as f64)
+                }
+                _ => 0.0,
+            })
+            .sum();
         let lasting = sources.taps.len() + sources.rains.len() + sources.strokes.len();
         // Each wind is drawn once a frame, for about the cost of eight steps, from its own tables.
         let winds = sources.winds.len() as f64;
@@ -46,7 +68,9 @@ impl Cost {
             cells: cells + winds * 108.0 * grid.width as f64,
             cell_steps: (cells + ASKING * lasting as f64) * ticks * laps + cells * winds * 8.0 * timeline.frames as f64,
             impacts,
-            impact_cells,
+            impact_cells: impact_cells + spray * timeline.frames as f64,
+            droplets,
+            layers: scene.layers.len(),
         }
     }
 
@@ -59,7 +83,9 @@ impl Cost {
             false => "lower water.detail, water.speed or the duration or, in a loop, water.half_life",
         };
         limits::CELL_STEPS.check(self.cell_steps, hint)?;
-        limits::IMPACTS.check(self.impacts, "lower the rate of the rain, or shorten the scene")?;
+        limits::LAYERS.check(self.layers as f64, "join some sprites into one picture")?;
+        limits::DROPLETS.check(self.droplets, "lower the fountain's rate or speed, or raise its gravity")?;
+        limits::IMPACTS.check(self.impacts, "lower the rate of the rain or the fountain, or shorten the scene")?;
         limits::IMPACT_CELLS.check(self.impact_cells, "use fewer drops, or a smaller radius")
     }
 }

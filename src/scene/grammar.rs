@@ -20,6 +20,8 @@ pub enum Form {
     MovingPlace,
     Places,
     Polygons,
+    /// Two numbers.
+    Pair,
     Colour,
     Colours,
     File,
@@ -70,6 +72,29 @@ const START: Key = key("start", Time(0.0, LONGEST), "When it begins");
 const END: Key = key("end", Time(0.0, LONGEST), "When it stops");
 const RADIUS: Key = key("radius", Length(0.0, 2.0), "Its size, as a share of the frame's shorter side");
 const STRENGTH: Key = key("strength", Animated(-1000.0, 1000.0), "How hard it hits; 1 is normal");
+const SOUND: Key = key("sound", File, "A clip to play at each impact, in place of the built-in drop");
+const CROP: Key = key("crop", Places, "The top left and the bottom right corner of the part to use");
+const FLIP: Key = key("flip", Choice(&["none", "horizontal", "vertical", "both"]), "Mirrors the picture");
+const GREYSCALE: Key = key("greyscale", Bool, "Takes the colour out");
+const SATURATION: Key = key("saturation", Number(0.0, 10.0), "How colourful it is; 1 changes nothing");
+const CONTRAST: Key = key("contrast", Number(0.0, 10.0), "Spreads tones away from middle grey; 1 changes nothing");
+const BRIGHTNESS: Key = key("brightness", Number(0.0, 10.0), "Multiplies every tone; 1 changes nothing");
+const TINT: Key = key("tint", Colour, "Multiplies it by a colour");
+const AT: Key = key("at", MovingPlace, "Its centre, on the frame");
+const WIDTH: Key = key("width", AnimatedLength(0.0, LARGEST), "Its width, as a share of the frame's");
+const ROTATION: Key = key("rotation", ANGLE, "Degrees anticlockwise");
+const OPACITY: Key = key("opacity", Animated(0.0, 1.0), "From 0, unseen, to 1");
+const PLANE: Key = key("plane", Choice(&["under", "over"]), "Under the water, which refracts it, or over it");
+const BLEND: Key = key("blend", Choice(&["alpha", "add", "multiply"]), "How it is laid on what is below");
+const HEADING: Key =
+    key("angle", Number(-360.0, 360.0), "Where a jet leans to, in degrees anticlockwise from the right");
+const ELEVATION: Key = key("elevation", Number(0.0, 90.0), "Degrees above the water; 90 is straight up");
+const SPREAD: Key = key("spread", Number(0.0, 80.0), "The most degrees by which a droplet strays from its jet");
+/// The most frames across that a layer may be.
+pub const LARGEST: f64 = 8.0;
+
+pub const JET: Section = Section { name: "jets", repeated: false, children: &[], keys: &[HEADING, ELEVATION, SPREAD] };
+
 const ANGLE: Form = Animated(-1e6, 1e6);
 const AMOUNT: Form = Animated(0.0, 10.0);
 
@@ -100,6 +125,13 @@ pub const SECTIONS: &[Section] = &[
             key("fit", Choice(&["cover", "contain", "stretch", "tile"]), "How the picture meets the frame"),
             key("focus", Place, "The place on the picture that the crop centres on"),
             key("matte", Colour, "Behind transparency in formats without alpha, and beside a contained picture"),
+            CROP,
+            FLIP,
+            GREYSCALE,
+            SATURATION,
+            CONTRAST,
+            BRIGHTNESS,
+            TINT,
         ],
     },
     Section {
@@ -148,6 +180,7 @@ pub const SECTIONS: &[Section] = &[
             key("every", Time(1e-4, LONGEST), "The time between drips, which makes it a tap"),
             key("start", Time(0.0, LONGEST), "When a tap begins; the same as `time`"),
             key("end", Time(0.0, LONGEST), "When a tap stops"),
+            SOUND,
         ],
     },
     Section {
@@ -156,6 +189,7 @@ pub const SECTIONS: &[Section] = &[
         children: &[],
         keys: &[
             key("rate", Animated(0.0, 1e7), "Drops a second, if the whole frame were water"),
+            SOUND,
             RADIUS,
             STRENGTH,
             START,
@@ -200,15 +234,120 @@ pub const SECTIONS: &[Section] = &[
             END,
         ],
     },
+    Section {
+        name: "fountain",
+        repeated: true,
+        children: &[],
+        keys: &[
+            key("at", Place, "Where the nozzle is, on the water"),
+            key("jets", CountOrTables(360, &JET), "How many stand in a ring, or a list of them"),
+            HEADING,
+            ELEVATION,
+            SPREAD,
+            key("rate", Animated(0.0, 1e7), "Droplets a second, from all jets together"),
+            key("rate_variance", Number(0.0, 1e7), "How far the rate wanders to either side"),
+            key("speed", Animated(0.0, 20.0), "At the nozzle, in shorter sides of the frame a second"),
+            key("speed_variance", Number(0.0, 20.0), "How far a droplet's speed may be to either side"),
+            key("life", Time(0.0, 60.0), "When a droplet that is still in the air is gone"),
+            key("life_variance", Time(0.0, 60.0), "How far a droplet's life may be to either side"),
+            key("gravity", Number(0.01, 100.0), "In shorter sides of the frame a second squared"),
+            key("wind", Pair, "A push to the right and toward the camera, in the units of gravity"),
+            key("size", AnimatedLength(0.0, 0.1), "A droplet's radius, over its life from 0 to 1"),
+            key("color", AnimatedColour, "A droplet's colour, over its life"),
+            key("opacity", Animated(0.0, 1.0), "A droplet's opacity, over its life"),
+            key("streak", Time(0.0, 0.2), "How much of its way a droplet is drawn along"),
+            key("texture", File, "A picture to draw each droplet with"),
+            PLANE,
+            BLEND,
+            key("radius", Length(0.0, 2.0), "The size of each droplet's ripple"),
+            STRENGTH,
+            SOUND,
+            START,
+            END,
+        ],
+    },
+    Section {
+        name: "sprite",
+        repeated: true,
+        children: &[],
+        keys: &[
+            key("image", File, "The picture"),
+            AT,
+            WIDTH,
+            ROTATION,
+            OPACITY,
+            PLANE,
+            BLEND,
+            CROP,
+            FLIP,
+            GREYSCALE,
+            SATURATION,
+            CONTRAST,
+            BRIGHTNESS,
+            TINT,
+        ],
+    },
+    Section {
+        name: "text",
+        repeated: true,
+        children: &[],
+        keys: &[
+            key("text", Text, "One line or several"),
+            key("font", File, "A .ttf, .otf or .ttc file, in place of the built-in font"),
+            key("size", AnimatedLength(0.0, LARGEST), "The em, as a share of the frame's shorter side"),
+            key("color", Colour, "The colour of the letters"),
+            key("align", Choice(&["left", "center", "right", "centre"]), "How lines of unlike length line up"),
+            key("line_height", Number(0.1, 10.0), "From one line to the next, in ems"),
+            AT,
+            WIDTH,
+            ROTATION,
+            OPACITY,
+            PLANE,
+            BLEND,
+        ],
+    },
+    Section {
+        name: "blocks",
+        repeated: true,
+        children: &[],
+        keys: &[
+            key("size", AnimatedLength(0.0, LARGEST), "The well's height, as a share of the frame's shorter side"),
+            key("moves", Many(&Text), "Such as \"left*3 cw drop\"; without any, it plays itself"),
+            key("pieces", Text, "The first pieces, such as \"IOTSZJL\"; the seed picks the rest"),
+            key("pace", Number(0.1, 60.0), "Moves a second"),
+            key("level", Whole(1, 30), "The first level"),
+            AT,
+            ROTATION,
+            OPACITY,
+            PLANE,
+            BLEND,
+            STRENGTH,
+            SOUND,
+            START,
+            END,
+        ],
+    },
+    Section {
+        name: "sound",
+        repeated: false,
+        children: &[],
+        keys: &[
+            key("drops", Number(0.0, 10.0), "The loudness of the built-in drop sound"),
+            key("music", File, "WAV, FLAC, Ogg Vorbis or MP3, which repeats if it is short"),
+            key("volume", Number(0.0, 10.0), "The loudness of the music"),
+            key("fade_in", Time(0.0, LONGEST), "The time in which the music comes in"),
+            key("fade_out", Time(0.0, LONGEST), "The time in which the music goes out"),
+        ],
+    },
 ];
 
 /// The keys of `[background]` that give way when the command line sets `paint`.
 pub fn replaced_by(paint: &str) -> Option<&'static [&'static str]> {
     Some(match paint {
         "image" => &["color", "gradient", "pattern", "angle"],
-        "color" => &["image", "gradient", "pattern", "angle", "fit", "focus"],
-        "gradient" => &["image", "color", "pattern", "fit", "focus"],
-        "pattern" => &["image", "color", "gradient", "angle", "fit", "focus"],
+        "color" => &["image", "gradient", "pattern", "angle", "fit", "focus", "crop", "flip"],
+        "gradient" => &["image", "color", "pattern", "fit", "focus", "crop", "flip"],
+        "pattern" => &["image", "color", "gradient", "angle", "fit", "focus", "crop", "flip"],
         _ => return None,
     })
 }

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use super::background::{self, Paint};
 use super::cost::Cost;
-use super::grammar::{Form, LONGEST, SECTIONS, TOP};
+use super::grammar::{LONGEST, TOP};
+use super::places::Ruler;
 use super::reader::{Report, Table};
 use super::sources::Script;
 use super::tree::{self, Node};
-use super::{Override, Scene, Water, starter, water};
+use super::{Override, Scene, Sound, Water, files, starter, water};
 use crate::diag::{Diagnostic, Result, Source};
 use crate::math::{Fps, Size, Timeline};
+use crate::raster::edit::Cut;
 use crate::sources::Sources;
 use crate::{limits, raster};
 
@@ -76,7 +78,7 @@ impl Scene {
         let source = if raster::is_picture(path) { Ok(starter_source(path)) } else { tree::read(path) };
         let Ok(mut root) = source.and_then(|source| tree::parse(&source)) else { return Vec::new() };
         options.overrides.iter().for_each(|change| _ = change.apply(&mut root));
-        named_files(&root)
+        files::all(&root)
     }
 
     fn read(name: &str, source: &Arc<Source>, options: &Options) -> Result<Self> {
@@ -92,26 +94,38 @@ impl Scene {
 
         let table = top.one("background");
         let paint = background::paint(&table);
-        let usual = |most| usual_size(&paint.0, most);
+        let usual = |most| usual_size(&paint.0, paint.2, most);
         let (full, default) = (usual(FULL_HD), usual(if options.small { FULL_HD.scaled(0.5) } else { FULL_HD }));
         let size = size(&top).unwrap_or(default);
-        let (background, mut ruler) = background::place(&table, paint, size, own_size, full);
-        if table.get("image").is_some() && background.picture().is_none() {
-            // The picture could not be read, so no place in pixels is known to be outside it.
-            ruler.pixels = Size::new(1 << 30, 1 << 30);
-        }
+        let (background, ruler) = background::place(&table, paint, size, own_size, full);
 
         let water_table = top.one("water");
         let water = water::read(&top, &water_table, &background.paint, &ruler, timeline);
         let light = water::light(&top.one("light"), timeline.period());
         let seed = top.whole("seed").map_or(0, |seed| seed as u64);
         let written = duration.max(own_duration.unwrap_or(DURATION)).max(timeline.length());
-        let (sources, marks, notes) = (Sources::default(), Vec::new(), Vec::new());
-        let mut script = Script { ruler: &ruler, water: &water, timeline, written, seed, sources, marks, notes };
+        let (sources, layers, marks, notes) = Default::default();
+        let (frame_ruler, sound) = (
+            Ruler::plain(own_size.unwrap_or(full), size),
+            Sound::read(&top.one("sound"), timeline.looping, timeline.length()),
+        );
+        let mut script = Script {
+            ruler: &ruler,
+            water: &water,
+            timeline,
+            written,
+            seed,
+            frame_ruler,
+            sources,
+            layers,
+            sound,
+            marks,
+            notes,
+        };
         script.read(&top);
-        let Script { sources, marks, notes, .. } = script;
+        let Script { sources, layers, sound, marks, notes, .. } = script;
 
-        let inputs = named_files(&root);
+        let inputs = files::all(&root);
         let name = name.to_owned();
         let mut scene = Self {
             name,
@@ -122,6 +136,8 @@ impl Scene {
             water,
             light,
             sources,
+            layers,
+            sound,
             marks,
             inputs,
             notes,
@@ -145,8 +161,9 @@ impl Scene {
                 Diagnostic::warning(format!("{} is cropped away at {}", mark.label, self.size), hint).at(&mark.span),
             );
         }
-        let Sources { drops, taps, rains, strokes, oscillators, winds } = &self.sources;
-        let moves = drops.iter().any(|drop| drop.touch.strength != 0.0)
+        let Sources { drops, taps, rains, strokes, oscillators, winds, .. } = &self.sources;
+        let moves = self.layers.iter().any(|layer| layer.drawn.moves())
+            || drops.iter().any(|drop| drop.touch.strength != 0.0)
             || rains.iter().any(|rain| rain.rate.peak() * rain.strength.peak() > 0.0)
             || (taps.iter().map(|tap| &tap.strength))
                 .chain(strokes.iter().map(|stroke| &stroke.strength))
@@ -170,18 +187,6 @@ fn starter_source(picture: &Path) -> Arc<Source> {
     })
 }
 
-/// The value of every key that takes a file.
-fn named_files(root: &Node) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    for (section, node) in SECTIONS.iter().filter_map(|section| Some((section, root.get(section.name)?))) {
-        for table in node.list(0, "", "").unwrap_or(std::slice::from_ref(node)) {
-            let keys = section.keys.iter().filter(|key| matches!(key.form, Form::File));
-            files.extend(keys.filter_map(|key| table.get(key.name)?.path().ok()));
-        }
-    }
-    files
-}
-
 fn size(top: &Table) -> Option<Size> {
     let size = top.read("size", Node::size)?;
     let hint = "use a smaller size";
@@ -192,9 +197,9 @@ fn size(top: &Table) -> Option<Size> {
 }
 
 /// The shape of a fitted picture, in even numbers, within `most` either way up and never enlarged.
-fn usual_size(paint: &Paint, most: Size) -> Size {
+fn usual_size(paint: &Paint, cut: Cut, most: Size) -> Size {
     let Paint::Fitted(file) = paint else { return most };
-    let picture = file.size;
+    let picture = cut.size(file.size);
     let scale =
         (most.longer() as f64 / picture.longer() as f64).min(most.shorter() as f64 / picture.shorter() as f64).min(1.0);
     let even = |side: usize| (2 * (side as f64 * scale / 2.0).round() as usize).min(side & !1).max(2);

@@ -2,11 +2,16 @@
 
 mod background;
 mod cost;
+mod edits;
+mod files;
+mod fountain;
 pub mod grammar;
+mod layers;
 mod load;
 mod overrides;
 mod places;
 mod reader;
+mod sound;
 mod sources;
 pub mod starter;
 mod tree;
@@ -16,8 +21,11 @@ mod water;
 use std::path::PathBuf;
 
 pub use background::{Background, Paint};
+pub use files::{FileName, PictureFile};
+pub use layers::{Drawn, Layer, Text};
 pub use load::{Options, is_plan};
 pub use overrides::Override;
+pub use sound::Sound;
 pub use values::parse_bytes;
 pub use water::{Capillary, Water};
 
@@ -44,6 +52,9 @@ pub struct Scene {
     pub(crate) water: Water,
     pub(crate) light: Light,
     pub(crate) sources: Sources,
+    /// In the order in which they are drawn.
+    pub(crate) layers: Vec<Layer>,
+    pub(crate) sound: Option<Sound>,
     pub(crate) marks: Vec<Mark>,
     /// Every file that it was made from or names.
     pub(crate) inputs: Vec<PathBuf>,
@@ -85,14 +96,6 @@ impl Scene {
         }
         scene
     }
-}
-
-/// A picture that a scene names. Its header has been read.
-#[derive(Debug, Clone)]
-pub struct PictureFile {
-    pub path: PathBuf,
-    pub size: Size,
-    pub span: Span,
 }
 
 /// Where a placed source acts, for guides and for warnings.

@@ -1,15 +1,20 @@
 //! Places and lengths, in fractions, percentages or pixels.
 
+use super::grammar::LARGEST;
 use super::tree::{Node, Value};
 use super::values::{Parsed, with_unit};
+use crate::diag::Diagnostic;
 use crate::math::{Point, Rect, Size};
+use crate::raster::edit::Cut;
 
 /// What places are measured against: the picture, or else the frame.
 #[derive(Debug, Clone, Copy)]
 pub struct Ruler {
     /// What `px` counts.
     pub pixels: Size,
-    /// Where that lies on the frame.
+    /// The part of that which is fitted.
+    pub cut: Cut,
+    /// Where that part lies on the frame.
     pub placement: Rect,
     pub frame: Size,
 }
@@ -18,6 +23,11 @@ pub struct Ruler {
 const BEYOND: f64 = 4.0;
 
 impl Ruler {
+    /// For something of `pixels` that fills the frame.
+    pub fn plain(pixels: Size, frame: Size) -> Self {
+        Self { pixels, cut: Cut::WHOLE, placement: Rect::UNIT, frame }
+    }
+
     fn coordinate(node: &Node, pixels: usize, beyond: f64) -> Parsed<f64> {
         let written =
             || with_unit(node.text()?, &[("%", 100.0), ("px", pixels as f64)]).map(|(number, whole)| number / whole);
@@ -44,10 +54,10 @@ impl Ruler {
 
     fn point(&self, node: &Node, beyond: f64) -> Parsed<Point> {
         match &node.value {
-            Value::List(pair) if pair.len() == 2 => Ok(Point::new(
+            Value::List(pair) if pair.len() == 2 => Ok(self.cut.place(Point::new(
                 Self::coordinate(&pair[0], self.pixels.width, beyond)?,
                 Self::coordinate(&pair[1], self.pixels.height, beyond)?,
-            )),
+            ))),
             Value::List(all) if all.len() > 2 => {
                 Err(node.expected("a place", "[0.5, 0.5]; decimals take a point, not a comma"))
             }
@@ -55,21 +65,46 @@ impl Ruler {
         }
     }
 
-    /// A place on the picture, in fractions of it.
+    /// A place on the whole picture, in fractions of its fitted part.
     pub fn place(&self, node: &Node) -> Parsed<Point> {
         self.point(node, 0.0)
+    }
+
+    /// The same for a place that may lie outside.
+    pub fn beyond(&self, node: &Node) -> Parsed<Point> {
+        self.point(node, BEYOND)
+    }
+
+    /// A share of the frame's width, in units of its shorter side.
+    pub fn width(&self, node: &Node) -> Parsed<f64> {
+        let share = node
+            .measure(&[("%", 0.01), ("px", 1.0 / self.pixels.width as f64)])
+            .ok_or_else(|| node.expected("a width", "0.4, \"40%\" or \"300px\""))?;
+        let hint = || {
+            format!(
+                "plain numbers are shares of the frame's width, from 0 to {LARGEST}; for pixels write \"{share}px\""
+            )
+        };
+        Ok(node.within(share, 0.0, LARGEST).map_err(|fault| Diagnostic { hint: hint(), ..fault })?
+            * self.frame.shape().x)
+    }
+
+    /// Like [`Ruler::length`]; a layer may shrink to nothing.
+    pub fn layer_size(&self, node: &Node) -> Parsed<f64> {
+        if node.plain_number() == Some(0.0) { Ok(0.0) } else { self.length(node, 0.0, LARGEST) }
     }
 
     /// At least `least` places that may lie outside the picture, in fractions of it.
     pub fn outline(&self, node: &Node, least: usize) -> Parsed<Vec<Point>> {
         let wanted = format!("a list of {least} or more places");
         let places = node.list(least, &wanted, "[[0.1, 0.8], [0.5, 0.6], [0.9, 0.8]]")?;
-        places.iter().map(|place| self.point(place, BEYOND)).collect()
+        places.iter().map(|place| self.beyond(place)).collect()
     }
 
     /// In units of the frame's shorter side.
     pub fn length(&self, node: &Node, least: f64, most: f64) -> Parsed<f64> {
-        let pixel = self.placement.extent.y * self.frame.shape().y / self.pixels.height as f64;
+        let pixel =
+            self.placement.extent.y * self.frame.shape().y / (self.pixels.height as f64 * self.cut.crop.extent.y);
         let length = node
             .measure(&[("%", 0.01), ("px", pixel)])
             .ok_or_else(|| node.expected("a length", "0.01, \"1%\" or \"12px\""))?;

@@ -104,8 +104,12 @@ impl<'a> Table<'a> {
         self.all(name).pop().unwrap_or_else(absent)
     }
 
+    pub fn knows(&self, key: &str) -> bool {
+        self.section.key(key).is_some()
+    }
+
     pub fn get(&self, key: &str) -> Option<&'a Node> {
-        debug_assert!(self.section.key(key).is_some(), "the grammar lacks `{key}`");
+        debug_assert!(self.knows(key), "the grammar lacks `{key}`");
         self.node?.get(key)
     }
 
@@ -184,7 +188,7 @@ impl<'a> Table<'a> {
     /// A number that may have keyframes. In a loop of `period`, it must end as it began.
     pub fn animated(&self, key: &str, default: f64, period: Option<f64>) -> Keys<f64> {
         let (least, most) = self.range(key);
-        let turn = if key == "angle" { 360.0 } else { f64::MAX };
+        let turn = if key == "angle" || key == "rotation" { 360.0 } else { f64::MAX };
         let gap = |change: f64| (change - (change / turn).round() * turn).abs();
         self.keyed(key, period, |node| node.number(least, most), gap).unwrap_or_else(|| Keys::constant(default))
     }

@@ -2,7 +2,7 @@
 
 use super::places::Ruler;
 use super::reader::{EASINGS, Table};
-use super::{Mark, Water};
+use super::{Layer, Mark, Sound, Water};
 use crate::diag::Diagnostic;
 use crate::math::{Ease, Interval, Keys, Point, Timeline};
 use crate::sources::{Drop, Oscillator, Path, Rain, Sources, Stroke, Tap, Touch};
@@ -20,12 +20,16 @@ const LAKE_RATE: f64 = 8.5;
 /// What sources are read against, and what reading them leaves behind.
 pub struct Script<'a> {
     pub ruler: &'a Ruler,
+    /// For layers.
+    pub frame_ruler: Ruler,
     pub water: &'a Water,
     pub timeline: Timeline,
     /// The longer of the file's own duration and the one that is rendered.
     pub written: f64,
     pub seed: u64,
     pub sources: Sources,
+    pub layers: Vec<Layer>,
+    pub sound: Option<Sound>,
     pub marks: Vec<Mark>,
     pub notes: Vec<String>,
 }
@@ -33,21 +37,26 @@ pub struct Script<'a> {
 impl Script<'_> {
     pub fn read(&mut self, top: &Table) {
         type Read<'a> = fn(&mut Script<'a>, &Table, usize) -> Option<()>;
-        let kinds: [(&str, Read); 5] = [
+        let kinds: [(&str, Read); 9] = [
             ("drop", Self::drop),
             ("rain", Self::rain),
             ("stroke", Self::stroke),
             ("oscillator", Self::oscillator),
             ("wind", Self::wind),
+            ("fountain", Self::fountain),
+            ("sprite", Self::sprite),
+            ("text", Self::text),
+            ("blocks", Self::blocks),
         ];
         for (name, read) in kinds {
             for (index, table) in top.all(name).iter().enumerate() {
                 read(self, table, index);
             }
         }
+        self.layers.sort_by_key(|layer| layer.order);
     }
 
-    fn animated(&self, table: &Table, key: &str, default: f64) -> Keys<f64> {
+    pub(super) fn animated(&self, table: &Table, key: &str, default: f64) -> Keys<f64> {
         table.animated(key, default, self.timeline.period())
     }
 
@@ -60,7 +69,7 @@ impl Script<'_> {
         at
     }
 
-    fn mark(&mut self, table: &Table, key: &str, label: String, places: Vec<Point>) {
+    pub(super) fn mark(&mut self, table: &Table, key: &str, label: String, places: Vec<Point>) {
         self.marks.extend(table.span(key).map(|span| Mark { label, places, span: span.clone() }));
     }
 
@@ -103,7 +112,7 @@ impl Script<'_> {
         Some((Interval { start, end }, until))
     }
 
-    fn span(&self, table: &Table) -> Option<Interval> {
+    pub(super) fn span(&self, table: &Table) -> Option<Interval> {
         self.lasts(table, "start").map(|(span, end)| Interval { end, ..span })
     }
 
@@ -124,10 +133,11 @@ impl Script<'_> {
         let at = self.at(table, format!("drop.{index}"));
         let radius = table.length("radius", self.ruler).unwrap_or(DROP_RADIUS);
         let strength = self.animated(table, "strength", 1.0);
+        let voice = self.voice(table);
         if table.get("every").is_none() {
             table.refuse(&["start", "end"], "without `every`", "a single drop lands at `time`");
             let time = self.begins(table, "time")?;
-            let touch = Touch { force: Force::Dent, at: at.at(time), radius, strength: strength.at(time) };
+            let touch = Touch { force: Force::Dent, at: at.at(time), radius, strength: strength.at(time), voice };
             self.sources.drops.push(Drop { time, touch });
             return Some(());
         }
@@ -146,7 +156,7 @@ impl Script<'_> {
         }
         let until = if self.timeline.looping { until } else { until.min(self.timeline.length()) };
         let count = ((until - span.start) / every - 1e-9).ceil() as u64;
-        self.sources.taps.push(Tap { first: span.start, every, count, at, radius, strength });
+        self.sources.taps.push(Tap { first: span.start, every, count, at, radius, strength, voice });
         Some(())
     }
 
@@ -155,7 +165,9 @@ impl Script<'_> {
             Water::Capillary(water) if water.view.horizon.is_some() => LAKE_RATE / water.view.share().max(0.3),
             _ => RAIN_RATE,
         };
+        let voice = self.voice(table);
         self.sources.rains.push(Rain {
+            voice,
             rate: self.animated(table, "rate", usual),
             radius: table.length("radius", self.ruler).unwrap_or(RAIN_RADIUS),
             strength: self.animated(table, "strength", 1.0),
@@ -173,7 +185,7 @@ impl Script<'_> {
         let (points, lasts) = (table.read("path", |node| self.ruler.outline(node, 2)), self.lasts(table, "start"));
         let on_frame: Vec<Point> = points?.into_iter().map(|point| self.ruler.placement.at(point)).collect();
         let path = Path::through(&on_frame, self.ruler.frame.shape());
-        if !path.points().any(|point| self.ruler.placement.fraction(point).in_unit_square()) {
+        if !path.points().any(|point| self.ruler.cut.original(self.ruler.placement.fraction(point)).in_unit_square()) {
             table.note(
                 "path",
                 Diagnostic::error(

@@ -10,8 +10,29 @@ macro_rules! examples {
 }
 
 /// The name and the text of each scene in `scenes/`.
-pub const EXAMPLES: &[(&str, &str)] =
-    examples!("rain", "drop", "stroke", "shower", "classic", "lake", "island", "wind", "interference");
+pub const EXAMPLES: &[(&str, &str)] = examples!(
+    "rain",
+    "drop",
+    "stroke",
+    "shower",
+    "classic",
+    "lake",
+    "lilies",
+    "wind",
+    "interference",
+    "fountain",
+    "koi",
+    "greeting",
+    "blocks",
+    "night"
+);
+
+/// The pictures that examples name, by their paths from the scene.
+pub const PICTURES: [(&str, &[u8]); 3] = [
+    ("pictures/koi.png", include_bytes!("../../scenes/pictures/koi.png")),
+    ("pictures/lilies.jpg", include_bytes!("../../scenes/pictures/lilies.jpg")),
+    ("pictures/lilies-mask.png", include_bytes!("../../scenes/pictures/lilies-mask.png")),
+];
 
 /// One of these scenes, with the picture at `path` in place of its background.
 pub fn with_picture(scene: &str, path: &str) -> String {
@@ -19,10 +40,11 @@ pub fn with_picture(scene: &str, path: &str) -> String {
     let line = |line: &str| {
         in_background = if line.starts_with('[') { line == "[background]" } else { in_background };
         match line.split_once(" = ") {
-            Some(("pattern" | "color" | "gradient", _)) if in_background => {
+            Some(("image" | "pattern" | "color" | "gradient", _)) if in_background => {
                 format!("image = {}\n", toml::Value::from(path))
             }
             Some(("angle", _)) if in_background => String::new(),
+            Some(("mask", _)) => String::new(),
             _ => format!("{line}\n"),
         }
     };

@@ -146,6 +146,14 @@ impl Node {
         self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.node)
     }
 
+    /// Those of a list, or else this value alone.
+    pub fn items(&self) -> &[Node] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
     /// Empty unless this is a table.
     pub fn entries(&self) -> &[Entry] {
         match &self.value {

@@ -1,7 +1,7 @@
 //! `[water]` and `[light]`.
 
 use super::PictureFile;
-use super::background::{self, Paint};
+use super::background::Paint;
 use super::places::Ruler;
 use super::reader::Table;
 use super::tree::{Node, Value};
@@ -72,7 +72,10 @@ fn capillary(table: &Table, paint: &Paint, ruler: &Ruler, timeline: Timeline) ->
         0.0 if flood => {
             Err(node.fault("there is nothing above this horizon for the flood to reflect", "lower it, such as to 0.6"))
         }
-        height => Ok(height),
+        _ if ruler.cut.flip[1] => {
+            Err(node.fault("a picture that is upside down cannot have a horizon", "use flip = \"horizontal\", or none"))
+        }
+        height => Ok(ruler.cut.place(Point::new(0.0, height)).y),
     });
     let pitch = table.number("pitch");
     let perspective = horizon.or(implied).map(|height| {
@@ -106,7 +109,7 @@ fn capillary(table: &Table, paint: &Paint, ruler: &Ruler, timeline: Timeline) ->
         edges,
         view: View::new(shape, medium.detail, edges.margin(medium.detail), perspective),
         flood,
-        mask: background::picture(table, "mask").map(|file| (file, invert)),
+        mask: super::files::picture(table, "mask").map(|file| (file, invert)),
         land: land(table, ruler),
     }
 }

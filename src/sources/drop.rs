@@ -1,6 +1,6 @@
 //! Single drops and dripping taps.
 
-use super::{Clock, Touch};
+use super::{Clock, Touch, Voice};
 use crate::math::{Keys, Point};
 use crate::wave::surface::Force;
 
@@ -19,6 +19,7 @@ pub struct Tap {
     pub at: Keys<Point>,
     pub radius: f64,
     pub strength: Keys<f64>,
+    pub voice: Voice,
 }
 
 impl Tap {
@@ -34,6 +35,7 @@ impl Tap {
                     at: self.at.at(time),
                     radius: self.radius,
                     strength: self.strength.at(time),
+                    voice: self.voice,
                 });
             }
         }

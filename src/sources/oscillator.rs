@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::{Clock, Touch};
+use super::{Clock, Touch, Voice};
 use crate::math::{Interval, Keys, Point};
 use crate::wave::surface::Force;
 
@@ -27,6 +27,6 @@ impl Oscillator {
         let swing = libm::sin(TAU * self.frequency * time + self.phase.to_radians());
         let presence = self.span.presence(time, 1.0 / self.frequency, clock.length());
         let strength = DEPTH * swing * presence * self.strength.at(time);
-        Touch { force: Force::Press, at: self.at.at(time), radius: self.radius, strength }
+        Touch { force: Force::Press, at: self.at.at(time), radius: self.radius, strength, voice: Voice::Silent }
     }
 }

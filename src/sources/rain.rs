@@ -1,7 +1,7 @@
 //! Rain. Drop `i` falls when the integral of the rate reaches `i` plus a random fraction, so the
 //! rain is irregular, yet no loop is left dry by chance and the count is what the rate says.
 
-use super::{Clock, Touch};
+use super::{Clock, Touch, Voice};
 use crate::math::{Interval, Keys, Point, Random};
 use crate::wave::surface::Force;
 
@@ -18,6 +18,7 @@ pub struct Rain {
     pub radius: f64,
     pub strength: Keys<f64>,
     pub span: Interval,
+    pub voice: Voice,
     /// The scene's seed and this rain's place among the rains.
     pub stream: [u64; 2],
 }
@@ -39,7 +40,8 @@ impl Rain {
         if due.is_empty() {
             return;
         }
-        let strength = self.strength.at(clock.wrap(tick as f64 / clock.rate));
+        let time = clock.wrap(tick as f64 / clock.rate);
+        let (strength, rate) = (self.strength.at(time), self.rate.at(time));
         let mut random = Random::at(&self.stream);
         let origin = Point::new(random.unit(), random.unit());
         for index in due.start as u64..=due.end as u64 {
@@ -51,7 +53,7 @@ impl Rain {
                 // Most drops are small.
                 let size = random.unit() * random.unit().sqrt();
                 let (radius, strength) = (self.radius * (0.85 + 0.4 * size), strength * (0.45 + 1.1 * size));
-                emit(Touch { force: Force::Dent, at, radius, strength });
+                emit(Touch { force: Force::Dent, at, radius, strength, voice: self.voice.among(rate, random.unit()) });
             }
         }
     }

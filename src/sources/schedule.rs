@@ -1,6 +1,6 @@
 //! Every touch of every source, tick by tick.
 
-use super::{Clock, Sources, Touch};
+use super::{Clock, Flights, Sources, Touch};
 use crate::math::Point;
 
 /// A drop throws up a column of water, which falls back this many seconds later at normal speed,
@@ -11,7 +11,7 @@ const REBOUND_STRENGTH: f64 = 0.3;
 
 pub struct Schedule {
     sources: Sources,
-    clock: Clock,
+    pub clock: Clock,
     /// The single drops, by tick.
     drops: Vec<(i64, Touch)>,
     /// Ticks from a drop to its rebound.
@@ -34,8 +34,22 @@ impl Schedule {
         Self { sources, clock, drops, rebound, spread: Box::new(spread) }
     }
 
+    /// Nothing in the air yet.
+    pub fn flights(&self) -> Vec<Flights> {
+        vec![Flights::default(); self.sources.fountains.len()]
+    }
+
+    /// The fountains' droplets that land at `tick`, which must follow the last that `flights` saw.
+    pub fn landings(&self, flights: &mut [Flights], tick: i64, emit: &mut dyn FnMut(Touch)) {
+        flights
+            .iter_mut()
+            .zip(&self.sources.fountains)
+            .for_each(|(flights, fountain)| flights.land(fountain, &self.clock, tick, emit));
+    }
+
     /// `tick` is negative in the run-up of a loop.
-    pub fn touches(&self, tick: i64, emit: &mut dyn FnMut(Touch)) {
+    pub fn touches(&self, flights: &mut [Flights], tick: i64, emit: &mut dyn FnMut(Touch)) {
+        self.landings(flights, tick, emit);
         self.impacts(tick, emit);
         if let Some(delay) = self.rebound {
             self.impacts(tick - delay, &mut |touch| {

@@ -1,6 +1,6 @@
 //! A finger or a boat: a pressure that moves along a smoothed path and leaves a wake.
 
-use super::{Clock, Touch};
+use super::{Clock, Touch, Voice};
 use crate::math::{Ease, Interval, Keys, Mix, Point};
 use crate::wave::surface::Force;
 
@@ -81,7 +81,7 @@ impl Stroke {
         let strength = share * self.strength.at(clock.wrap(middle));
         for touch in 0..touches as usize {
             let at = self.path.places.at(behind.mix(ahead, (touch as f64 + 0.5) / touches));
-            emit(Touch { force: Force::Press, at, radius: self.radius, strength });
+            emit(Touch { force: Force::Press, at, radius: self.radius, strength, voice: Voice::Silent });
         }
     }
 

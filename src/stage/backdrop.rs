@@ -1,18 +1,28 @@
 //! What drawing needs: the background at the frame's size, and the optics over it.
 
-use super::Library;
+use super::{Library, layers};
 use crate::diag::Result;
-use crate::math::{Point, Size};
+use crate::layers::Stack;
+use crate::math::{Point, Rect, Size};
 use crate::optics::Lens;
 use crate::optics::underlay::Underlay;
 use crate::raster::shore::Shore;
-use crate::raster::{Canvas, Plane, fit, flood, pattern};
+use crate::raster::{Canvas, Picture, Plane, fit, flood, pattern};
 use crate::scene::{Paint, Scene, Water};
+use crate::wave::basin::Edges;
 
-pub enum Backdrop {
+pub enum Optics {
     Capillary(Box<Lens>),
     /// With the divisor.
-    Classic(Canvas, i32),
+    Classic(i32),
+}
+
+pub struct Backdrop {
+    pub optics: Optics,
+    /// With the still layers that lie lowest under the water.
+    pub underlay: Underlay,
+    pub under: Stack,
+    pub over: Stack,
 }
 
 /// The frame when the water is calm, and how much of each pixel is water if there is any land.
@@ -23,12 +33,20 @@ pub fn still(scene: &Scene, shore: Option<&Shore>, library: &dyn Library) -> Res
         Water::Classic(_) => None,
     };
     let horizon = water.and_then(|water| water.view.horizon);
+    let (cut, adjust) = (background.cut, |canvas| background.adjustment.apply(canvas));
+    let part = |picture: &Picture, part: Rect, size: Size| adjust(cut.take(part, |part| picture.scaled(part, size)));
     let mut canvas = match &background.paint {
-        Paint::Fitted(file) => fit::fitted(&*library.get(file)?, background.placement, size, background.matte),
-        Paint::Tiled(file, scale) => fit::tiled(&*library.get(file)?, *scale, size),
-        Paint::Colour(colour) => Canvas::filled(size, *colour),
-        Paint::Gradient(stops, angle) => pattern::gradient(size, stops, *angle),
-        Paint::Pattern(pattern) => pattern.paint(size, horizon),
+        Paint::Fitted(file) => {
+            let picture = library.get(file)?;
+            fit::place(background.placement, size, background.matte, |crop, size| part(&picture, crop, size))
+        }
+        Paint::Tiled(file, scale) => {
+            let picture = library.get(file)?;
+            fit::tiled(cut.size(file.size).scaled(*scale), size, |crop, size| part(&picture, crop, size))
+        }
+        Paint::Colour(colour) => adjust(Canvas::filled(size, *colour)),
+        Paint::Gradient(stops, angle) => adjust(pattern::gradient(size, stops, *angle)),
+        Paint::Pattern(pattern) => adjust(pattern.paint(size, horizon)),
     };
     let mut coverage = shore.map(|shore| shore.coverage(size));
     if let (Some(coverage), Some(horizon)) = (&mut coverage, horizon) {
@@ -48,26 +66,16 @@ fn row(y: f64, frame: Size) -> usize {
 
 impl Backdrop {
     pub fn new(scene: &Scene, shore: Option<&Shore>, library: &dyn Library) -> Result<Self> {
-        let (canvas, coverage) = still(scene, shore, library)?;
-        Ok(match &scene.water {
-            Water::Classic(pond) => Self::Classic(canvas, pond.divisor),
+        let (mut canvas, coverage) = still(scene, shore, library)?;
+        let under = Stack::new(layers(scene, false, library)?, scene.size, Some(&mut canvas));
+        let over = Stack::new(layers(scene, true, library)?, scene.size, None);
+        let (optics, apron, edges) = match &scene.water {
+            Water::Classic(pond) => (Optics::Classic(pond.divisor), Size::new(1, 1), Edges::Open),
             Water::Capillary(water) => {
-                let apron = scene.light.reach(&water.view, scene.size);
-                let underlay = Underlay::new(canvas, coverage, apron, water.edges.fold());
-                Self::Capillary(Box::new(Lens::new(
-                    underlay,
-                    water.view,
-                    scene.light.clone(),
-                    water.physics.medium.detail,
-                )))
+                let lens = Lens::new(&canvas, water.view, scene.light.clone(), water.physics.medium.detail);
+                (Optics::Capillary(Box::new(lens)), scene.light.reach(&water.view, scene.size), water.edges)
             }
-        })
-    }
-
-    pub fn still(&self) -> &Canvas {
-        match self {
-            Self::Capillary(lens) => &lens.underlay.still,
-            Self::Classic(canvas, _) => canvas,
-        }
+        };
+        Ok(Self { optics, underlay: Underlay::new(canvas, coverage, apron, edges.fold()), under, over })
     }
 }

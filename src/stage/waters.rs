@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use super::Library;
+use crate::blocks::Event;
 use crate::diag::{Diagnostic, Error, Result};
-use crate::math::{Point, Random, Size, Timeline};
+use crate::math::{Point, Random, Rect, Size, Timeline};
 use crate::optics::view::View;
+use crate::raster::edit::Cut;
 use crate::raster::shore::{self, Shore};
-use crate::scene::{Capillary, Scene, Water};
-use crate::sources::{Clock, Schedule};
+use crate::scene::{Capillary, Drawn, Paint, Scene, Water};
+use crate::sources::{Clock, Drop, Schedule, Touch, Voice};
 use crate::wave::basin::{Basin, Bed};
 use crate::wave::classic::Classic;
 use crate::wave::physics::Physics;
+use crate::wave::surface::Force;
 use crate::wave::wind::Breeze;
 
 /// Keeps the winds' random streams apart from the rains'.
@@ -37,7 +40,13 @@ pub fn shore<'a>(scene: &'a Scene, library: &dyn Library) -> Result<Option<Shore
     let mask = water.mask.as_ref().map(|(file, invert)| {
         let mask = shore::read_mask(&*library.get(file)?, *invert);
         if mask.pixels.iter().any(|&water| water > 0) {
-            return Ok(mask);
+            let cut =
+                if matches!(scene.background.paint, Paint::Fitted(_)) { scene.background.cut } else { Cut::WHOLE };
+            return Ok(if cut == Cut::WHOLE {
+                mask
+            } else {
+                cut.take(Rect::UNIT, |part| mask.scaled(part, cut.size(mask.size)))
+            });
         }
         let hint = "white is water, and black or transparent is land; mask_invert = true swaps them";
         Err(Error::new(format!("the mask {} has no water", file.path.display()), hint).at(&file.span))
@@ -47,7 +56,8 @@ pub fn shore<'a>(scene: &'a Scene, library: &dyn Library) -> Result<Option<Shore
 
 impl Waters {
     pub fn new(scene: &Scene, shore: Option<&Shore>) -> Self {
-        let (sources, timeline) = (scene.sources.clone(), scene.timeline);
+        let (mut sources, timeline) = (scene.sources.clone(), scene.timeline);
+        sources.drops.extend(game_drops(scene));
         let water = match &scene.water {
             Water::Capillary(water) => water,
             Water::Classic(pond) => {
@@ -72,10 +82,18 @@ impl Waters {
         Self { engine, schedule, timeline }
     }
 
+    /// Whether something that lands at `at` on the frame makes a ripple.
+    pub fn is_water(&self, at: Point) -> bool {
+        match &self.engine {
+            Engine::Capillary { view, basin, .. } => view.cell(at).is_some_and(|cell| basin.holds(cell)),
+            Engine::Classic(..) => at.in_unit_square(),
+        }
+    }
+
     /// Warns of sources that are on the frame but touch no water that moves.
     pub fn review(&self, scene: &Scene) -> Vec<Diagnostic> {
-        let Engine::Capillary { view, basin, .. } = &self.engine else { return Vec::new() };
-        let stirs = |at: &Point| view.cell(*at).is_some_and(|cell| basin.holds(cell));
+        let Engine::Capillary { view, .. } = &self.engine else { return Vec::new() };
+        let stirs = |at: &Point| self.is_water(*at);
         let dry = scene
             .marks
             .iter()
@@ -91,6 +109,31 @@ impl Waters {
         };
         dry.take(50).map(warn).collect()
     }
+}
+
+/// A piece that locks is a drop. A cleared line is a close row of them, which makes one straight wave.
+fn game_drops(scene: &Scene) -> Vec<Drop> {
+    let mut drops = Vec::new();
+    for layer in &scene.layers {
+        let Drawn::Well(show, splashes) = &layer.drawn else { continue };
+        for (time, event, places, cell) in show.touches(scene.size).filter(|(.., cell)| *cell > 0.0) {
+            let (radius, strength) = if matches!(event, Event::Locked(_)) { (0.25, 0.7) } else { (0.33, 0.22) };
+            for (index, &at) in places.iter().enumerate() {
+                let voice = if index == places.len() / 2 { splashes.voice } else { Voice::Silent };
+                drops.push(Drop {
+                    time,
+                    touch: Touch {
+                        force: Force::Dent,
+                        at,
+                        radius: radius * cell,
+                        strength: strength * splashes.strength.at(time),
+                        voice,
+                    },
+                });
+            }
+        }
+    }
+    drops
 }
 
 /// Row `y` of the grid. A cell is land if there is any within a cell of its centre, which makes the

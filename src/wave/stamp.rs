@@ -5,10 +5,17 @@
 
 use super::basin::{Basin, Edges};
 use super::field::Field;
-use crate::math::{Point, square};
+use crate::math::Point;
 
 /// The stamp is cut off at this many radii, where it is under a ten-thousandth of its depth.
 pub const REACH: f64 = 3.5;
+
+/// `exp(-q)` to a few millionths, in plain arithmetic, which is faster than a call for each cell.
+#[inline(always)]
+fn falloff(q: f32) -> f32 {
+    let x = q / 32.0;
+    (0..5).fold(1.0 - x * (1.0 - x * (0.5 - x * (1.0 / 6.0 - x / 24.0))), |value, _| value * value)
+}
 
 /// One side of a stamp: `exp(-q)` and `(1/2 - q) * exp(-q)` from the cell `start` on.
 #[derive(Clone, Default)]
@@ -33,12 +40,21 @@ impl Profile {
             values.clear();
             values.resize(covered.len(), 0.0);
         }
-        for index in reach {
-            let q = square((index as f64 - centre) / radius) as f32;
-            let bell = libm::expf(-q);
-            let at = if folds { basin.inside(index, len) } else { index as usize } - self.start;
-            self.bell[at] += bell;
-            self.hat[at] += (0.5 - q) * bell;
+        let (first, scale) = ((reach.start as f64 - centre) as f32, (1.0 / radius) as f32);
+        let at = |offset: i32| {
+            let q = (first + offset as f32) * scale * ((first + offset as f32) * scale);
+            (falloff(q), (0.5 - q) * falloff(q))
+        };
+        if !folds {
+            (0..)
+                .zip(self.bell.iter_mut().zip(&mut self.hat))
+                .for_each(|(offset, (bell, hat))| (*bell, *hat) = at(offset));
+            return;
+        }
+        for (offset, index) in (0..).zip(reach) {
+            let ((bell, hat), inside) = (at(offset), basin.inside(index, len) - self.start);
+            self.bell[inside] += bell;
+            self.hat[inside] += hat;
         }
     }
 }

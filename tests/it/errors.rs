@@ -159,7 +159,7 @@ fn each_limit_is_refused_with_the_value_and_the_limit() {
             "cells times steps is over the limit",
         ),
         ("duration = 60\n[[rain]]\nrate = 1e7", "600,000,000 impacts is over the limit of 100,000,000"),
-        ("[[rain]]\nrate = 1e6\nradius = 1", "cells touched by impacts is over the limit"),
+        ("[[rain]]\nrate = 1e6\nradius = 1", "touched by impacts and droplets is over the limit"),
         ("[background]\nimage = 'giant.gif'", "3,600,000,000 pixels a picture is over the limit of 250,000,000"),
         (&"#".repeat(16_000_001), "16,000,001 bytes a scene file is over the limit of 16,000,000"),
     ];

@@ -1,14 +1,22 @@
 //! millpond as its users meet it: through the command and the library. One binary, to link once.
 
+mod batch;
+mod blocks;
 mod classic;
+mod docs;
 mod errors;
 mod files;
+mod fountain;
 mod gif;
+mod golden;
 mod lakes;
+mod layers;
 mod light;
 mod loops;
 mod pictures;
+mod properties;
 mod sameness;
+mod sound;
 mod starting;
 mod support;
 mod video;

@@ -2,7 +2,8 @@
 
 use crate::support::*;
 
-const SCENES: [&str; 4] = [
+const SCENES: [&str; 5] = [
+    "loop = true\n[water]\nhalf_life = 0.1\n[[fountain]]\n[[fountain]]\nplane = 'under'\nblend = 'add'\nat = [0.98, 0.1]\n[[blocks]]\nrotation = 9\n[[text]]\ntext = 'Hi'",
     "[[rain]]\n[[stroke]]\npath = [[0, 0], [1, 1]]\n[light]\nfringe = 1",
     "loop = true\n[background]\npattern = 'dusk'\n[water]\nhalf_life = 0.2\nland = [[0.2, 0.7], [0.4, 0.6], [0.3, 0.9]]\n[[rain]]\n[[wind]]",
     "fps = 29.97\n[background]\ngradient = ['navy', 'transparent']\n[water]\nedges = 'wrap'\n[[rain]]\n[[oscillator]]",

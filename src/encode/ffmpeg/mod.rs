@@ -4,7 +4,6 @@
 mod process;
 mod recipe;
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -26,19 +25,21 @@ const TRIAL_FRAMES: usize = 16;
 pub struct Encoder<'a> {
     bands: Bands<'a>,
     recipe: &'a Recipe,
+    /// A WAV file of the whole clip.
+    sound: Option<&'a Path>,
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(source: &'a dyn FrameSource, recipe: &'a Recipe) -> Self {
-        Self { bands: Bands::new(source), recipe }
+    pub fn new(source: &'a dyn FrameSource, recipe: &'a Recipe, sound: Option<&'a Path>) -> Self {
+        Self { bands: Bands::new(source), recipe, sound }
     }
 
     fn encode(&self, positions: Range<usize>, quality: f64, path: &Path, progress: &dyn Progress) -> Result<()> {
         let source = self.bands.source;
         let alpha = self.recipe.keeps_alpha() && !source.opaque();
-        let mut arguments: Vec<OsString> =
-            self.recipe.arguments(source.clip(), quality, alpha).into_iter().map(Into::into).collect();
-        arguments.push(["file:".as_ref(), path.as_os_str()].into_iter().collect());
+        let seconds = source.clip().timeline.fps.time(positions.len());
+        let arguments =
+            self.recipe.arguments(source.clip(), quality, alpha, self.sound.map(|path| (path, seconds)), path);
         let draw = |_, frame: &dyn Frame, out: &mut Vec<u8>| {
             match self.recipe.takes_planes() {
                 true => yuv::draw(&self.bands, frame, alpha, out),

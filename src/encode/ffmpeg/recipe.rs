@@ -1,5 +1,8 @@
 //! Which of ffmpeg's encoders serves a format, and with what arguments.
 
+use std::ffi::OsString;
+use std::path::Path;
+
 use super::process;
 use crate::diag::{Error, Result};
 use crate::encode::format::{Codec, Format};
@@ -14,6 +17,7 @@ pub struct Recipe {
     /// `None` for WebP, which has only its own.
     codec: Option<Codec>,
     pub encoder: &'static str,
+    sound: Option<&'static str>,
 }
 
 /// What an output needs of ffmpeg.
@@ -22,6 +26,7 @@ pub struct Need {
     codec: Option<Codec>,
     /// Any one of these will do.
     pub encoders: &'static [&'static str],
+    sound: Option<&'static str>,
     purpose: String,
 }
 
@@ -48,12 +53,25 @@ impl Need {
             let message = format!("{} cannot be encoded, because this video needs {needs}", clip.size);
             return Err(Error::new(message, format!("the nearest size that can is --size {nearest}")));
         }
-        Ok(Self { format, codec, encoders: wanted, purpose })
+        let sound = match format {
+            Format::Webm => "libopus",
+            Format::Mov => "pcm_s16le",
+            _ => "aac",
+        };
+        Ok(Self {
+            format,
+            codec,
+            encoders: wanted,
+            sound: (clip.sound && format.holds_sound()).then_some(sound),
+            purpose,
+        })
     }
 
     /// Checks that ffmpeg is there and has the encoder.
     pub fn find(&self) -> Result<Recipe> {
+        self.sound.map(|encoder| process::find_encoder(&[encoder], "video with sound")).transpose()?;
         Ok(Recipe {
+            sound: self.sound,
             format: self.format,
             codec: self.codec,
             encoder: process::find_encoder(self.encoders, &self.purpose)?,
@@ -71,8 +89,15 @@ impl Recipe {
         !self.takes_planes() || self.codec == Some(Codec::Vp9) && self.format == Format::Webm
     }
 
-    /// Everything but the name of the output.
-    pub fn arguments(&self, clip: &Clip, quality: f64, alpha: bool) -> Vec<String> {
+    /// `sound` is a file, and the seconds of it to take.
+    pub fn arguments(
+        &self,
+        clip: &Clip,
+        quality: f64,
+        alpha: bool,
+        sound: Option<(&Path, f64)>,
+        output: &Path,
+    ) -> Vec<OsString> {
         // The encoder's own number at the qualities 1, 80 and 100, which look alike in all of them.
         let scale = |[worst, usual, best]: [f64; 3]| {
             Keys::new(&[(1.0, worst), (80.0, usual), (100.0, best)], Ease::Linear).at(quality)
@@ -111,7 +136,13 @@ impl Recipe {
             clip.size, fps.frames, fps.seconds
         );
         let exact = format!("-threads {THREADS} -fflags +bitexact -flags +bitexact");
-        let all = format!("{input} -c:v {encoder} {coding} {colour_out} {exact} {index} -f {muxer} -y");
-        all.split_whitespace().map(Into::into).collect()
+        let words = |text: String| text.split_whitespace().map(OsString::from).collect::<Vec<_>>();
+        let file = |path: &Path| vec![["file:".as_ref(), path.as_os_str()].into_iter().collect::<OsString>()];
+        let second_input = sound.zip(self.sound).map(|((path, seconds), encoder)| {
+            let coding = format!("-c:a {encoder} -b:a {:.0}k -flags:a +bitexact", scale([32.0, 160.0, 256.0]));
+            [words(format!("-t {seconds:.6} -f wav -i")), file(path), words(coding)].concat()
+        });
+        let video = words(format!("-c:v {encoder} {coding} {colour_out} {exact} {index} -f {muxer} -y"));
+        [words(input), second_input.unwrap_or_default(), video, file(output)].concat()
     }
 }

@@ -19,9 +19,7 @@ pub fn paint(size: Size) -> Canvas {
     super::paint(size, |place, pixel| {
         let at = (place - centre) * COUNT + Point::CENTRE;
         let ((column, x), (row, y)) = (cell(at.x), cell(at.y));
-        let corner = |at: f64| (at - 0.5).abs() - (0.5 - GAP - CORNER);
-        let (out_x, out_y) = (corner(x), corner(y));
-        let depth = CORNER - Point::new(out_x.max(0.0), out_y.max(0.0)).length() - out_x.max(out_y).min(0.0);
+        let depth = (Point::new(x, y) - Point::CENTRE).depth_in_box(Point::CENTRE * (1.0 - 2.0 * GAP), CORNER);
         // The pool is sunlit at the top left and deepens away from there.
         let shallows = 0.42 * (centre - place).dot(Point::new(0.55, 0.85)) / centre.length();
         let tone = 0.42 * lattice(column, row, 1) + 0.1 * smooth(at * 2.7, 2) + shallows;

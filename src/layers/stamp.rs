@@ -1,0 +1,84 @@
+//! One image at one place, drawn between pixels.
+
+use std::ops::Range;
+
+use super::Rows;
+use super::blend::Blend;
+use super::image::{Image, Level};
+use super::pose::Placed;
+use crate::math::{Point, Size, simd};
+use crate::raster::Pixel;
+
+/// The most pixels that are skipped together where the image is clear.
+const RUN: usize = 16;
+const ONE: f64 = 65536.0;
+
+pub struct Stamp<'a> {
+    level: &'a Level,
+    /// The texel under the frame's first pixel, and the steps for a pixel across and a pixel down.
+    origin: Point,
+    across: Point,
+    down: Point,
+    pub rows: Range<usize>,
+    opacity: f32,
+}
+
+impl<'a> Stamp<'a> {
+    /// `extent` is the image's size in the layer's units. `None` if nothing would show.
+    pub fn new(image: &'a Image, placed: Placed, extent: Point, frame: Size) -> Option<Self> {
+        let (right, down, unit) = (placed.right, placed.down(), placed.right.length());
+        let level = image.level(extent.x * unit);
+        let texels = level.size().extent().over(extent) * (1.0 / (unit * unit));
+        let to_texels = |offset: Point| Point::new(offset.dot(right), offset.dot(down)).times(texels);
+        let origin = to_texels(Point::CENTRE - placed.centre) + level.size().extent() * 0.5 + Point::CENTRE;
+        let border = extent.over(level.size().extent());
+        let reach = ((extent.x + border.x) * right.y.abs() + (extent.y + border.y) * down.y.abs()) / 2.0 + 1.0;
+        let rows = (placed.centre.y - reach) as usize..((placed.centre.y + reach) as usize).min(frame.height);
+        let (across, down, opacity) =
+            (to_texels(Point::new(1.0, 0.0)), to_texels(Point::new(0.0, 1.0)), placed.opacity as f32);
+        let shows = opacity > 0.0 && !rows.is_empty() && extent.x.min(extent.y) * unit > 0.01;
+        shows.then_some(Self { level, origin, across, down, rows, opacity })
+    }
+
+    /// The pixels of the row that begins at the texel `start` which fall within the image.
+    fn columns(&self, start: Point, width: usize) -> Range<usize> {
+        let limits = self.level.texels.size.extent();
+        let (mut from, mut to) = (0.0f64, width as f64);
+        for (start, step, limit) in [(start.x, self.across.x, limits.x), (start.y, self.across.y, limits.y)] {
+            let step = if step.abs() < 1e-12 { 1e-12 } else { step };
+            let (a, b) = (-start / step, (limit - start) / step);
+            (from, to) = (from.max(a.min(b)), to.min(a.max(b) + 1.0));
+        }
+        from as usize..to as usize
+    }
+
+    pub fn paint(&self, blend: Blend, target: &mut Rows) {
+        let run = ((2.0 * Level::REACH / self.across.length()) as usize).clamp(1, RUN);
+        // Half of the last place that `sample` reads, so that it rounds.
+        let fixed = |value: f64| (value * ONE) as i64 + 128;
+        let (step_x, step_y) = (fixed(self.across.x) - 128, fixed(self.across.y) - 128);
+        for y in target.among(&self.rows) {
+            let start = self.origin + self.down * y as f64;
+            let columns = self.columns(start, target.width);
+            let Some(row) = target.row(y).get_mut(columns.clone()) else { continue };
+            simd::vectorised(
+                #[inline(always)]
+                || {
+                    for (x, below) in columns.step_by(run).zip(row.chunks_mut(run)) {
+                        let first = start + self.across * x as f64;
+                        if self.level.has_ink_near(first + self.across * (run as f64 / 2.0)) {
+                            let (u, v, mut layer) = (fixed(first.x), fixed(first.y), [0 as Pixel; RUN]);
+                            (0..)
+                                .zip(&mut layer[..below.len()])
+                                .for_each(|(i, texel)| *texel = self.level.sample(u + i * step_x, v + i * step_y));
+                            match <&mut [Pixel; RUN]>::try_from(&mut *below) {
+                                Ok(whole) => blend.apply(&layer, self.opacity, whole),
+                                Err(_) => blend.apply(&layer, self.opacity, below),
+                            }
+                        }
+                    }
+                },
+            );
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! `[[sprite]]`, `[[text]]` and `[[blocks]]`. Layers are placed on the frame, not on the picture.
+
+use std::sync::Arc;
+
+use super::places::Ruler;
+use super::reader::Table;
+use super::sources::Script;
+use super::tree::Node;
+use super::values::{Parsed, nearest};
+use super::{FileName, PictureFile, edits, files};
+use crate::blocks::{Move, Replay, Setup, TICKS};
+use crate::diag::{Diagnostic, Span};
+use crate::layers::well::{DISSOLVE, Show};
+use crate::layers::{Blend, Look, Pose};
+use crate::limits;
+use crate::math::{Interval, Keys, Point};
+use crate::raster::Pixel;
+use crate::raster::edit::{Adjustment, Cut};
+use crate::sources::Voice;
+
+#[derive(Debug, Clone)]
+pub struct Layer {
+    pub over: bool,
+    pub blend: Blend,
+    pub drawn: Drawn,
+    /// Where it was written, which decides its turn.
+    pub order: (bool, usize),
+}
+
+#[derive(Debug, Clone)]
+pub enum Drawn {
+    /// The pose's unit is the sprite's width.
+    Sprite {
+        file: PictureFile,
+        cut: Cut,
+        adjustment: Adjustment,
+        pose: Pose,
+    },
+    Text(Text),
+    /// `fountain` is an index into the scene's.
+    Spray {
+        fountain: usize,
+        look: Look,
+        texture: Option<PictureFile>,
+    },
+    Well(Show, Splashes),
+}
+
+#[derive(Debug, Clone)]
+pub struct Text {
+    pub words: String,
+    /// That of the words.
+    pub span: Span,
+    pub font: Option<FileName>,
+    pub colour: Pixel,
+    pub align: f32,
+    pub spacing: f32,
+    /// Whether the pose's unit is the longest line, and not the em.
+    pub by_width: bool,
+    pub pose: Pose,
+}
+
+/// What a game does to the water.
+#[derive(Debug, Clone)]
+pub struct Splashes {
+    pub strength: Keys<f64>,
+    pub voice: Voice,
+}
+
+impl Drawn {
+    pub fn moves(&self) -> bool {
+        match self {
+            Self::Sprite { pose, .. } | Self::Text(Text { pose, .. }) => !pose.is_still(),
+            Self::Spray { .. } | Self::Well(..) => true,
+        }
+    }
+}
+
+const MOVES: [(&str, Move); 9] = [
+    ("left", Move::Left),
+    ("right", Move::Right),
+    ("cw", Move::Clockwise),
+    ("rotate", Move::Clockwise),
+    ("ccw", Move::Anticlockwise),
+    ("down", Move::Down),
+    ("drop", Move::Drop),
+    ("hold", Move::Hold),
+    ("wait", Move::Wait),
+];
+
+/// Words such as `left*3 cw drop`, as one text or a list.
+fn moves(node: &Node) -> Parsed<Vec<Move>> {
+    let mut all = Vec::new();
+    for item in node.items() {
+        let text = item.text().ok_or_else(|| item.expected("moves", "\"left*3 cw drop\""))?;
+        for word in text.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty()) {
+            let (name, times) =
+                word.split_once('*').map_or((word, Some(1)), |(name, times)| (name, times.parse::<u8>().ok()));
+            let known = MOVES.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).zip(times).ok_or_else(|| {
+                let names = MOVES.map(|(name, _)| name);
+                let listed = format!("the moves are {}; left*3 makes one up to 255 times", names.join(", "));
+                item.fault(
+                    format!("{word:?} is not a move"),
+                    nearest(name, names)
+                        .filter(|_| times.is_some())
+                        .map_or(listed, |near| format!("did you mean `{near}`?")),
+                )
+            })?;
+            all.extend(std::iter::repeat_n(known.0.1, known.1.into()));
+            limits::MOVES
+                .check(all.len() as f64, "use fewer, or let the game play itself")
+                .map_err(|error| error.first().at(&item.span))?;
+        }
+    }
+    Ok(all)
+}
+
+fn pieces(node: &Node) -> Parsed<Arc<[u8]>> {
+    let letters = node
+        .text()
+        .ok_or_else(|| node.expected("the letters of pieces", "\"IOTSZJL\""))?
+        .chars()
+        .filter(|c| !c.is_whitespace() && *c != ',');
+    let kind = |letter: char| {
+        "IOTSZJL"
+            .find(letter.to_ascii_uppercase())
+            .ok_or_else(|| node.fault(format!("{letter:?} is not a piece"), "the pieces are I, O, T, S, Z, J and L"))
+    };
+    letters.map(|letter| kind(letter).map(|kind| kind as u8)).collect()
+}
+
+impl Script<'_> {
+    pub(super) fn add_layer(&mut self, table: &Table, over: bool, drawn: Drawn) {
+        let over = table.choice("plane", &[false, true]).unwrap_or(over);
+        let blend = table.choice("blend", &[Blend::Alpha, Blend::Add, Blend::Multiply]).unwrap_or(Blend::Alpha);
+        let order = table.node.map_or((true, 0), |node| (node.span.source.folder.is_none(), node.span.range.start));
+        let order = if order.0 { (true, self.layers.len()) } else { order };
+        self.layers.push(Layer { over, blend, drawn, order });
+    }
+
+    /// `size` and `width` are read if the table has them; `usual` is the scale if it gives neither.
+    fn pose(&self, table: &Table, usual: f64) -> Pose {
+        let (ruler, period) = (&self.frame_ruler, self.timeline.period());
+        let at = table
+            .keyed("at", period, |node| ruler.beyond(node), Point::length)
+            .unwrap_or_else(|| Keys::constant(Point::CENTRE));
+        let given = |key: &str| table.node.is_some_and(|node| node.get(key).is_some()) && table.knows(key);
+        let scale = |key, parse: fn(&Ruler, &Node) -> Parsed<f64>| {
+            given(key).then(|| table.keyed(key, period, |node| parse(ruler, node), f64::abs)).flatten()
+        };
+        let scale = scale("width", Ruler::width)
+            .or_else(|| scale("size", Ruler::layer_size))
+            .unwrap_or_else(|| Keys::constant(usual));
+        Pose {
+            at,
+            scale,
+            rotation: table.animated("rotation", 0.0, period),
+            opacity: table.animated("opacity", 1.0, period),
+        }
+    }
+
+    pub(super) fn sprite(&mut self, table: &Table, _index: usize) -> Option<()> {
+        table.require("image", "\"logo.png\"");
+        let file = files::picture(table, "image");
+        let (cut, adjustment) = (edits::cut(table, file.as_ref()), edits::adjustment(table));
+        // At its own pixels, unless that is larger than the frame.
+        let (ruler, own) =
+            (&self.frame_ruler, file.as_ref().map_or(Point::CENTRE, |file| cut.size(file.size).extent()));
+        let share = own.over(ruler.pixels.extent());
+        let pose = self.pose(table, own.x / ruler.pixels.shorter() as f64 / share.x.max(share.y).max(1.0));
+        self.add_layer(table, false, Drawn::Sprite { file: file?, cut, adjustment, pose });
+        Some(())
+    }
+
+    pub(super) fn text(&mut self, table: &Table, _index: usize) -> Option<()> {
+        table.require("text", "\"Good morning\"");
+        let by_width = table.get("width").is_some();
+        if by_width {
+            table.refuse(&["size"], "together with `width`", "both say how large the text is; keep one");
+        }
+        let words = table.read("text", |node| {
+            let words = node
+                .text()
+                .filter(|words| !words.trim().is_empty())
+                .ok_or_else(|| node.expected("some words", "\"Good morning\""))?;
+            limits::LETTERS
+                .check(words.chars().count() as f64, "use less text")
+                .map_err(|error| error.first().at(&node.span))?;
+            Ok(words.to_owned())
+        });
+        let text = Text {
+            font: files::named(table, "font"),
+            colour: table.read("color", Node::colour).unwrap_or(Pixel::MAX),
+            align: table.choice("align", &[0.0, 0.5, 1.0, 0.5]).unwrap_or(0.5),
+            spacing: table.number("line_height").unwrap_or(1.25) as f32,
+            by_width,
+            pose: self.pose(table, 0.1),
+            span: table.span("text")?.clone(),
+            words: words?,
+        };
+        self.add_layer(table, true, Drawn::Text(text));
+        Some(())
+    }
+
+    pub(super) fn blocks(&mut self, table: &Table, index: usize) -> Option<()> {
+        let (pose, splashes) = (
+            self.pose(table, 0.88),
+            Splashes { strength: self.animated(table, "strength", 1.0), voice: self.voice(table) },
+        );
+        let mut setup = Setup {
+            seed: [self.seed, !(index as u64) - 1],
+            level: table.whole("level").map_or(1, |level| level as u32),
+            pieces: table.read("pieces", pieces).unwrap_or_default(),
+            moves: table.read("moves", moves),
+            pace: (TICKS / table.number("pace").unwrap_or(10.0)).round() as u32,
+            ticks: 0,
+        };
+        let (span, length) = (self.span(table)?, self.timeline.length());
+        let dissolves = self.timeline.looping || span.end <= length;
+        let span = Interval { end: span.end.min(length), ..span };
+        let played = span.end - span.start - if dissolves { DISSOLVE } else { 0.0 };
+        if played <= 0.0 {
+            table.note(
+                "start",
+                Diagnostic::warning(
+                    "the well dissolves before a piece can fall",
+                    format!("give the game more than {DISSOLVE} s"),
+                ),
+            );
+        }
+        table.report.keep_at(limits::GAME_SECONDS.check(played, "give the game an `end`"), table.span("end"))?;
+        setup.ticks = (played * TICKS) as usize;
+        self.add_layer(
+            table,
+            false,
+            Drawn::Well(Show { replay: Arc::new(Replay::new(setup)), pose, span, dissolves }, splashes),
+        );
+        Some(())
+    }
+}

@@ -1,0 +1,206 @@
+//! A fountain: droplets that fly through three dimensions and fall back.
+//!
+//! With `v` a droplet's velocity at the nozzle, `g` gravity and `w` the wind's push, after `t` seconds
+//!
+//! ```text
+//! x = vx*t + wx*t^2/2        y = vy*t + wy*t^2/2        z = vz*t - g*t^2/2
+//! ```
+//!
+//! so it lands at `t = 2*vz/g`. Lengths are in units of the frame's shorter side, as seen at the nozzle.
+//! Droplets are born in slots of time and follow from their slot alone, so nothing is stepped.
+
+use std::collections::VecDeque;
+
+use super::{Clock, Touch, Voice};
+use crate::math::{Ease, Interval, Keys, Mix, Point, scramble};
+use crate::optics::view::Projection;
+use crate::wave::surface::Force;
+
+/// Slots a second.
+const SLOTS: f64 = 120.0;
+/// Slots from one random value of the rate to the next.
+const SURGE: i64 = 20;
+
+/// A value, and how far on either side of it each droplet's own may be.
+#[derive(Debug, Clone, Copy)]
+pub struct Varied {
+    pub mean: f64,
+    pub variance: f64,
+}
+
+impl Varied {
+    fn most(self) -> f64 {
+        self.mean + self.variance
+    }
+}
+
+/// A direction and two more at right angles to it, the last scaled by the spread.
+#[derive(Debug, Clone, Copy)]
+pub struct Jet {
+    axis: [f32; 3],
+    sides: [[f32; 3]; 2],
+}
+
+impl Jet {
+    /// Degrees: `angle` anticlockwise from the right, `elevation` above the water, and `spread` from the axis.
+    pub fn new(angle: f64, elevation: f64, spread: f64) -> Self {
+        let (heading, (sin, cos)) = (Point::toward(angle), libm::sincos(elevation.to_radians()));
+        let width = libm::tan(spread.to_radians());
+        let sides = [[-heading.y, heading.x, 0.0], [-heading.x * sin, -heading.y * sin, cos]];
+        Self {
+            axis: [heading.x * cos, heading.y * cos, sin].map(|value| value as f32),
+            sides: sides.map(|side| side.map(|value| (value * width) as f32)),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Fountain {
+    pub projection: Projection,
+    pub jets: Vec<Jet>,
+    /// Droplets a second from all jets, and how far that wanders, as a share of it.
+    pub rate: Keys<f64>,
+    pub surge: f64,
+    pub speed: Keys<f64>,
+    pub speed_variance: f64,
+    pub life: Varied,
+    pub gravity: f64,
+    pub wind: Point,
+    pub span: Interval,
+    pub period: Option<f64>,
+    /// Those of each droplet's ripple.
+    pub radius: f64,
+    pub strength: Keys<f64>,
+    pub voice: Voice,
+    pub stream: u64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Droplet {
+    /// Seconds after the start of its slot.
+    pub birth: f32,
+    pub velocity: [f32; 3],
+    /// Seconds until it lands, and until it is gone unless it lands first.
+    pub flight: f32,
+    pub life: f32,
+    /// From -1 to 1, for whatever else varies.
+    pub chance: f32,
+}
+
+/// The four quarters of `bits`, each from -1 to 1.
+#[inline(always)]
+fn quarters(bits: u64) -> [f32; 4] {
+    [0, 16, 32, 48].map(|shift| f32::from((bits >> shift) as i16) / 32768.0)
+}
+
+impl Fountain {
+    /// Slots a second, and in a loop the slots in a period.
+    pub fn slots(&self) -> (f64, Option<i64>) {
+        self.period
+            .map_or((SLOTS, None), |period| ((period * SLOTS).ceil() / period, Some((period * SLOTS).ceil() as i64)))
+    }
+
+    /// The longest that any droplet is in the air.
+    pub fn longest(&self) -> f64 {
+        (2.0 * (self.speed.peak() + self.speed_variance) / self.gravity).min(self.life.most())
+    }
+
+    pub fn most_a_second(&self) -> f64 {
+        self.rate.peak() * (1.0 + self.surge)
+    }
+
+    /// The droplets of one slot. In a loop every period has the same; otherwise there are none before 0.
+    #[inline(always)]
+    pub fn born(&self, slot: i64, mut each: impl FnMut(Droplet)) {
+        let (per_second, period) = self.slots();
+        let slot = period.map_or(slot, |period| slot.rem_euclid(period));
+        let time = (slot as f64 + 0.5) / per_second;
+        let surges = period.map_or(i64::MAX / 2, |period| (period / SURGE).max(1));
+        let position = period.map_or(slot as f64 / SURGE as f64, |period| (slot * surges) as f64 / period as f64);
+        let level =
+            |knot: i64| f64::from(quarters(scramble(!self.stream ^ scramble(knot.rem_euclid(surges) as u64)))[0]);
+        let wander = level(position as i64).mix(level(position as i64 + 1), Ease::Smooth.apply(position.fract()));
+        let flows = self.span.presence(time, 1e-9, self.period);
+        let seed = scramble(self.stream ^ scramble(slot as u64));
+        let count = (flows * self.rate.at(time) * (1.0 + self.surge * wander) / per_second
+            + (seed >> 40) as f64 / f64::from(1 << 24)) as u64;
+
+        let (speed, gap) = (self.speed.at(time) as f32, (1.0 / (per_second * count as f64)) as f32);
+        let (variance, life, hang) = (
+            self.speed_variance as f32,
+            [self.life.mean as f32, self.life.variance as f32],
+            (2.0 / self.gravity) as f32,
+        );
+        let mut jet = (seed % self.jets.len() as u64) as usize;
+        for index in 0..count {
+            let bits = scramble(seed.wrapping_add(index));
+            let ([a, b, fast, early], [lasting, chance, near, _]) = (quarters(bits), quarters(scramble(bits)));
+            // A square onto a disc, thinning out toward its rim.
+            let reach = 0.65 + 0.35 * near;
+            let (a, b) = (a * (1.0 - 0.5 * b * b).sqrt() * reach, b * (1.0 - 0.5 * a * a).sqrt() * reach);
+            jet = if jet + 1 < self.jets.len() { jet + 1 } else { 0 };
+            let Jet { axis, sides } = &self.jets[jet];
+            let [x, y, z] = [0, 1, 2].map(|i| axis[i] + a * sides[0][i] + b * sides[1][i]);
+            let scale = (speed + variance * fast).max(0.0) / (x * x + y * y + z * z).sqrt();
+            let birth = (index as f32 + 0.5 + 0.5 * early) * gap;
+            each(Droplet {
+                birth,
+                velocity: [x * scale, y * scale, z * scale],
+                flight: (z * scale * hang).max(0.0),
+                life: life[0] + life[1] * lasting,
+                chance,
+            });
+        }
+    }
+
+    /// Where `droplet` is after `age` seconds, from the nozzle.
+    #[inline(always)]
+    pub fn position(&self, droplet: &Droplet, age: f32) -> [f32; 3] {
+        let ([x, y, z], half) = (droplet.velocity, 0.5 * age);
+        [
+            (x + self.wind.x as f32 * half) * age,
+            (y + self.wind.y as f32 * half) * age,
+            (z - self.gravity as f32 * half) * age,
+        ]
+    }
+}
+
+/// The droplets of one fountain that are in the air, by the tick at which they land. Keeping them
+/// saves looking through all of them at every tick.
+#[derive(Clone, Default)]
+pub struct Flights {
+    next_slot: Option<i64>,
+    landings: VecDeque<Vec<Touch>>,
+}
+
+impl Flights {
+    /// Must be called for every tick in turn.
+    pub(super) fn land(&mut self, fountain: &Fountain, clock: &Clock, tick: i64, emit: &mut dyn FnMut(Touch)) {
+        let ((per_second, slots), now) = (fountain.slots(), clock.window(tick));
+        let next = self.next_slot.get_or_insert(((now.start - fountain.longest()) * per_second).floor() as i64 - 1);
+        while (*next as f64) < now.end * per_second + 1.0 {
+            let (lap, slot) = slots.map_or((0, *next), |slots| (next.div_euclid(slots), next.rem_euclid(slots)));
+            let (start, shift) = (slot as f64 / per_second, lap * clock.period.map_or(0, |(ticks, _)| ticks));
+            let (strength, rate) = (fountain.strength.at(start), fountain.rate.at(start));
+            fountain.born(slot, |droplet| {
+                let due = clock.tick(start + f64::from(droplet.birth + droplet.flight)) + shift - tick;
+                let [x, y, _] = fountain.position(&droplet, droplet.flight);
+                let lands = droplet.flight > 0.0 && droplet.flight <= droplet.life && due >= 0;
+                if let Some(([x, y], _)) = fountain.projection.apply([x, y, 0.0]).filter(|_| lands) {
+                    let (at, size) = (Point::new(x.into(), y.into()), 1.0 + 0.25 * f64::from(droplet.chance));
+                    let voice = fountain.voice.among(rate, f64::from(droplet.birth * 1e6).fract());
+                    self.landings.resize_with(self.landings.len().max(due as usize + 1), Vec::new);
+                    self.landings[due as usize].push(Touch {
+                        force: Force::Dent,
+                        at,
+                        radius: fountain.radius * size,
+                        strength: strength * size,
+                        voice,
+                    });
+                }
+            });
+            *next += 1;
+        }
+        self.landings.pop_front().into_iter().flatten().for_each(emit);
+    }
+}

@@ -1,0 +1,87 @@
+//! A scene's layers, with their pictures decoded and their text shaped at the size of the frame.
+
+use super::Library;
+use crate::diag::{Error, Result};
+use crate::layers::well::Well;
+use crate::layers::{Content, Image, Layer, Pose, Spray};
+use crate::math::{Point, Rect, Size};
+use crate::raster::text::{Fault, Lettering, built_in_font};
+use crate::scene::{Drawn, Scene, Text};
+
+/// The side of a droplet's texture.
+const TEXTURE: usize = 64;
+
+/// The layers over the water, or those under it, in order.
+pub fn layers(scene: &Scene, over: bool, library: &dyn Library) -> Result<Vec<Layer>> {
+    let frame = scene.size;
+    let content = |drawn: &Drawn| -> Result<Content> {
+        Ok(match drawn {
+            Drawn::Sprite { file, cut, adjustment, pose } => {
+                let shape = cut.size(file.size).extent();
+                let extent = shape * (1.0 / shape.x);
+                let width = pixels_a_unit(pose, extent, frame);
+                let size = Size::new((width.round() as usize).max(1), ((width * extent.y).round() as usize).max(1));
+                let picture = library.get(file)?;
+                let canvas = adjustment.apply(cut.take(Rect::UNIT, |part| picture.scaled(part, size)));
+                Content::Image(Image::new(canvas, !pose.scale.is_constant()), extent, pose.clone())
+            }
+            Drawn::Text(text) => lettered(text, frame)?,
+            Drawn::Spray { fountain, look, texture } => {
+                let picture = texture.as_ref().map(|file| library.get(file)).transpose()?;
+                let texture =
+                    picture.map(|picture| Image::new(picture.scaled(Rect::UNIT, Size::new(TEXTURE, TEXTURE)), true));
+                Content::Spray(Box::new(Spray::new(scene.sources.fountains[*fountain].clone(), look, texture)))
+            }
+            Drawn::Well(show, _) => Content::Well(Box::new(Well::new(show.clone(), frame))),
+        })
+    };
+    scene
+        .layers
+        .iter()
+        .filter(|layer| layer.over == over)
+        .map(|layer| Ok(Layer { blend: layer.blend, content: content(&layer.drawn)? }))
+        .collect()
+}
+
+/// As many as the layer is ever drawn with, unless its image would be much larger than the frame.
+fn pixels_a_unit(pose: &Pose, extent: Point, frame: Size) -> f64 {
+    let by_area = (4.0 * frame.area() as f64 / (extent.x * extent.y)).sqrt();
+    (pose.scale.peak() * frame.shorter() as f64).min(by_area).min(32_000.0 / extent.x.max(extent.y)).max(1e-3)
+}
+
+fn lettered(text: &Text, frame: Size) -> Result<Content> {
+    let (laid, name) = match &text.font {
+        None => (Lettering::new(built_in_font(), &text.words, text.align, text.spacing), "the built-in font".into()),
+        Some(file) => {
+            let bytes =
+                std::fs::read(&file.path).map_err(|cause| Error::io("read", &file.path, &cause).at(&file.span))?;
+            (Lettering::in_font(&bytes, &text.words, text.align, text.spacing), file.path.display().to_string())
+        }
+    };
+    let lettering = laid.map_err(|fault| match fault {
+        Fault::Lacks(letter) => {
+            let hint = "name a font that has it, like font = \"NotoSansCJK-Regular.ttc\"; colour emoji cannot be drawn";
+            Error::new(format!("{name} lacks the character {letter} (U+{:04X})", u32::from(letter)), hint)
+                .at(&text.span)
+        }
+        Fault::NotAFont => {
+            let span = text.font.as_ref().map_or(&text.span, |file| &file.span);
+            Error::new(
+                format!("{name} is not a font that millpond can read"),
+                "use a .ttf, .otf or .ttc file; unpack WOFF first",
+            )
+            .at(span)
+        }
+    })?;
+    let mut pose = text.pose.clone();
+    if text.by_width {
+        pose.scale = pose.scale.scaled(1.0 / lettering.block.x.max(0.1));
+    }
+    let em = pixels_a_unit(&pose, lettering.extent(), frame);
+    let coverage = lettering.draw(em);
+    Ok(Content::Image(
+        Image::of_ink(&coverage, text.colour, !pose.scale.is_constant()),
+        coverage.size.extent() * (1.0 / em),
+        pose,
+    ))
+}
