@@ -53,3 +53,14 @@ pub use optics::Pass;
 pub use progress::Progress;
 pub use render::{Frames, Request, Summary, check, render};
 pub use scene::{Options, Override, Scene};
+
+/// The parsers that have no public way in, for `cargo fuzz`.
+#[cfg(fuzzing)]
+pub mod fuzzing {
+    /// Reads `text` as a file size, a golden manifest and a batch plan.
+    pub fn parse_plan_and_manifest(text: &str) -> crate::Result<()> {
+        _ = (crate::scene::parse_bytes(text), crate::golden::manifest::Manifest::parse(text));
+        let source = crate::diag::Source { name: "plan".into(), text: text.into(), folder: Some("".into()) };
+        crate::batch::parse(&source.into(), "plan.toml".as_ref()).map(drop)
+    }
+}

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::plan::{self, Entry};
-use crate::diag::{Diagnostic, Error, Result, Span};
+use crate::diag::{Diagnostic, Error, Result, Source, Span};
 use crate::encode::{Format, Need, Output, Settings};
 use crate::render::{self, Request};
 use crate::scene::syntax::{self, Report, Table};
@@ -42,8 +44,9 @@ impl Job {
     }
 }
 
-pub fn read(path: &Path) -> Result<Vec<Job>> {
-    let (root, report) = (syntax::parse(&syntax::read(path)?)?, Report::default());
+/// `source` is the text of the plan at `path`.
+pub fn parse(source: &Arc<Source>, path: &Path) -> Result<Vec<Job>> {
+    let (root, report) = (syntax::parse(source)?, Report::default());
     let folder = path.parent().unwrap_or(Path::new(""));
     let tables = Table::open(&plan::GRAMMAR, Some(&root), &report).all("job");
     let entries: Vec<Entry> = tables.iter().filter_map(|table| Entry::read(table, folder)).collect();

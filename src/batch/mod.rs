@@ -9,7 +9,7 @@ mod shard;
 mod state;
 mod template;
 
-pub use jobs::{Job, find_encoders, read};
+pub use jobs::{Job, find_encoders, parse};
 pub use plan::GRAMMAR;
 pub use run::{Freshness, Outcome, run};
 pub use shard::Shard;

@@ -42,7 +42,7 @@ pub struct Args {
 
 pub fn run(args: &Args, console: &Console) -> Result<super::Outcome> {
     let (started, plan) = (Instant::now(), expand_one(&args.plan)?);
-    let jobs = batch::read(&plan)?;
+    let jobs = batch::parse(&crate::scene::syntax::read(&plan)?, &plan)?;
     let jobs = if let Some(shard) = args.shard { shard.select(jobs) } else { jobs };
     let name = |job: &Job| job.output().display().to_string();
     if args.list {

@@ -38,7 +38,6 @@ impl Console {
         let handler = move || {
             CANCELLED.store(true, Ordering::Relaxed);
             if at_once {
-                #[expect(clippy::exit, reason = "the other threads may never return")]
                 std::process::exit(INTERRUPTED.into());
             }
         };

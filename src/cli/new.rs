@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Outcome;
 use super::console::Console;
+use super::{Outcome, schema};
 use crate::diag::{Error, Result};
 use crate::scene::starter;
 use crate::{encode, paths, raster};
+
+const SCHEMA: &str = "millpond.schema.json";
 
 /// Write a commented scene to start from
 #[derive(clap::Args)]
@@ -33,7 +35,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
     if !paths::has_extension(&path, "toml") {
         path.as_mut_os_string().push(".toml");
     }
-    let mut text = args.from.as_deref().map_or(Ok(starter::PLAIN), starter::example)?.to_owned();
+    let mut text =
+        format!("#:schema ./{SCHEMA}\n{}", args.from.as_deref().map_or(Ok(starter::PLAIN), starter::example)?);
     if let Some(picture) = &args.background {
         raster::probe(picture)?;
         text = starter::with_picture(&text, &seen_from(&path, picture)?);
@@ -43,7 +46,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
     let pictures = needed
         .map(|(name, bytes)| (path.with_file_name(name), bytes))
         .filter(|(path, bytes)| std::fs::read(path).ok().as_deref() != Some(bytes));
-    let files: Vec<_> = [(path.clone(), text.as_bytes())].into_iter().chain(pictures).collect();
+    let schema = schema::text(schema::Kind::Scene);
+    let for_editors =
+        Some((path.with_file_name(SCHEMA), schema.as_bytes())).filter(|(path, _)| path.symlink_metadata().is_err());
+    let files: Vec<_> = [(path.clone(), text.as_bytes())].into_iter().chain(pictures).chain(for_editors).collect();
     if let Some((taken, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         return Err(Error::new(
             format!("{} already exists", taken.display()),

@@ -18,20 +18,24 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
+pub enum Kind {
     Scene,
     Batch,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
-    let (title, grammar) = match args.kind {
+    console.data(text(args.kind).as_bytes()).map(|()| Outcome::Done)
+}
+
+pub fn text(kind: Kind) -> String {
+    let (title, grammar) = match kind {
         Kind::Scene => ("millpond scene", &grammar::TOP),
         Kind::Batch => ("millpond batch plan", &batch::GRAMMAR),
     };
     let mut schema = table(grammar);
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = title.into();
-    console.data(format!("{schema:#}\n").as_bytes()).map(|()| Outcome::Done)
+    format!("{schema:#}\n")
 }
 
 fn table(section: &Section) -> Value {

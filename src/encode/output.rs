@@ -184,7 +184,7 @@ impl Output {
         let built_in = size.shorter() >= 16
             && size.shorter() <= 2160
             && size.longer() <= 3840
-            && (size.width | size.height) % 2 == 0;
+            && (size.width | size.height).is_multiple_of(2);
         match self.format {
             _ if settings.codec.is_some() => Some("--codec".into()),
             Format::Webm | Format::Mov | Format::Webp => Some(format!(".{}", self.format.name())),

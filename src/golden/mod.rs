@@ -3,7 +3,7 @@
 mod check;
 mod frames;
 mod layout;
-mod manifest;
+pub mod manifest;
 pub mod report;
 mod update;
 

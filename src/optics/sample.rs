@@ -56,7 +56,7 @@ impl Sampler {
             down.store_slice(&mut self.down.0[range.clone()]);
             let index = (down >> 8) * stride as i32 + (across >> 8) + (lane + (origin + at) as i32);
             index.cast_unsigned().store_slice(&mut self.index.0[range]);
-            fetched |= u128::from(((across + 256 | down + 256) & !511).simd_ne(0).any_true()) << at;
+            fetched |= u128::from((((across + 256) | (down + 256)) & !511).simd_ne(0).any_true()) << at;
         }
         (self.origin, self.fetched) = (origin, fetched);
 

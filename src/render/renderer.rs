@@ -123,6 +123,7 @@ struct Playhead<'a> {
 }
 
 impl<'a> Cursor<'a> for Playhead<'a> {
+    #[cfg(feature = "h264")]
     fn seek(&mut self, position: usize) -> Result<()> {
         self.renderer.seek(&mut self.simulation, self.renderer.clip.number(position), self.progress)
     }
@@ -131,6 +132,7 @@ impl<'a> Cursor<'a> for Playhead<'a> {
         self.renderer.frame(&mut self.simulation, self.renderer.clip.number(position), self.progress)
     }
 
+    #[cfg(feature = "h264")]
     fn fork(&self) -> Box<dyn Cursor<'a> + 'a> {
         Box::new(self.clone())
     }

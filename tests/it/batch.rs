@@ -33,19 +33,33 @@ fn rendered(folder: &Folder, flags: &str) -> Vec<String> {
 #[test]
 fn a_plan_multiplies_out_in_a_stable_order_to_what_render_would_write() {
     let folder = planned(PLAN);
-    let expected = ["a-64x36.mp4", "a-64x36.gif", "a-32x48.mp4", "a-32x48.gif", "b-64x36.mp4", "b-64x36.gif", "b-32x48.mp4", "b-32x48.gif"].map(|name| format!("out/{name}"));
+    let expected = [
+        "a-64x36.mp4",
+        "a-64x36.gif",
+        "a-32x48.mp4",
+        "a-32x48.gif",
+        "b-64x36.mp4",
+        "b-64x36.gif",
+        "b-32x48.mp4",
+        "b-32x48.gif",
+    ]
+    .map(|name| format!("out/{name}"));
     assert_eq!(folder.ok("batch plan.toml --list").text().lines().collect::<Vec<_>>(), expected);
     assert!(!folder.path("out").exists());
     assert_eq!(folder.ok("batch plan.toml --json --threads 3").json()["pictures_decoded"], 2);
     for format in ["mp4", "gif"] {
-        let alone = folder.ok(&format!("render scene.toml --background photos/b.JPG --size 32x48 --horizon 0.5 -o - --format {format}"));
+        let alone = folder.ok(&format!(
+            "render scene.toml --background photos/b.JPG --size 32x48 --horizon 0.5 -o - --format {format}"
+        ));
         assert!(alone.stdout == folder.read(&format!("out/b-32x48.{format}")));
     }
 }
 
 #[test]
 fn a_picture_alone_is_a_job_and_settings_go_to_the_formats_that_take_them() {
-    let folder = planned("[[job]]\nbackground = 'photos/a.jpg'\nseed = [1, 2]\nformat = ['gif', 'png']\nquality = 40\nset = { duration = 0.1, water = { half_life = 0.1 } }\noutput = 'o/{scene}{{{seed}}}-{size}/{format}%d.{format}'");
+    let folder = planned(
+        "[[job]]\nbackground = 'photos/a.jpg'\nseed = [1, 2]\nformat = ['gif', 'png']\nquality = 40\nset = { duration = 0.1, water = { half_life = 0.1 } }\noutput = 'o/{scene}{{{seed}}}-{size}/{format}%d.{format}'",
+    );
     assert_eq!(rendered(&folder, "").len(), 4);
     assert_eq!(folder.list("o/a{2}-90x60"), [".millpond", "gif%d.gif", "png0.png", "png1.png", "png2.png"]);
     std::fs::remove_file(folder.path("o/a{2}-90x60/png1.png")).unwrap();
@@ -64,9 +78,21 @@ fn the_whole_plan_is_checked_before_any_rendering() {
         ("64x36", "63x36", "even sides"),
         ("format = [", "formats = [", "did you mean `format`?"),
         ("[\"mp4\", \"gif\"]", "[]", "an empty list"),
-        ("{format}\"", "{format}\"\n[[job]]\nscene = 'scene.toml'\noutput = 'OUT/A-64x36.gif'", "the same file as out/a-64x36.gif"),
-        ("{format}\"", "{format}\"\n[[job]]\nscene = 'scene.toml'\nformat = 'gif'\noutput = 'out/../photos/a.jpg'", "is also an input"),
-        ("size = [", &format!("seed = {0:?}\nquality = {0:?}\nrepeat = [1, 2]\nsize = [", (1..=100).collect::<Vec<_>>()), "160,000 jobs is over the limit of 100,000"),
+        (
+            "{format}\"",
+            "{format}\"\n[[job]]\nscene = 'scene.toml'\noutput = 'OUT/A-64x36.gif'",
+            "the same file as out/a-64x36.gif",
+        ),
+        (
+            "{format}\"",
+            "{format}\"\n[[job]]\nscene = 'scene.toml'\nformat = 'gif'\noutput = 'out/../photos/a.jpg'",
+            "is also an input",
+        ),
+        (
+            "size = [",
+            &format!("seed = {0:?}\nquality = {0:?}\nrepeat = [1, 2]\nsize = [", (1..=100).collect::<Vec<_>>()),
+            "160,000 jobs is over the limit of 100,000",
+        ),
     ];
     for (from, to, message) in cases {
         let folder = planned(&PLAN.replace(from, to));
@@ -114,20 +140,33 @@ fn one_bad_photograph_fails_its_own_jobs_only() {
     let folder = planned(PLAN);
     folder.write("photos/cut.jpg", &folder.read("photos/a.jpg")[..1500]);
     folder.write("photos/text.jpg", "text");
-    let words = ["out/cut-64x36.mp4: FAILED", "cut.jpg is damaged", "text.jpg is not a picture", "8 rendered, 0 up to date, 8 failed"];
+    let words = [
+        "out/cut-64x36.mp4: FAILED",
+        "cut.jpg is damaged",
+        "text.jpg is not a picture",
+        "8 rendered, 0 up to date, 8 failed",
+    ];
     Run::of(&mut folder.command("batch plan.toml")).ends(1, &words);
     assert_eq!(folder.list("out").len(), 8 + 2);
 }
 
 #[test]
 fn shards_split_the_plan_evenly_whatever_is_done_and_write_no_gallery() {
-    let folder = planned(&PLAN.replace("[32, 48]", "'640x360'").replace("format = [\"mp4\", \"gif\"]", "format = 'gif'\nseed = [1, 2, 3]").replace("{size}", "{size}-{seed}"));
+    let folder = planned(
+        &PLAN
+            .replace("[32, 48]", "'640x360'")
+            .replace("format = [\"mp4\", \"gif\"]", "format = 'gif'\nseed = [1, 2, 3]")
+            .replace("{size}", "{size}-{seed}"),
+    );
     let lists = || [1, 2, 3].map(|shard| folder.ok(&format!("batch plan.toml --list --shard {shard}/3")).text());
     let before = lists();
     assert!(before.iter().all(|list| list.matches("640x360").count() == 2 && list.lines().count() == 4), "{before:?}");
     assert_eq!(rendered(&folder, "--shard 2/3"), before[1].lines().collect::<Vec<_>>());
     assert!(lists() == before && !folder.path("out/index.html").exists());
-    assert_eq!([rendered(&folder, "--shard 1/3").len(), rendered(&folder, "--shard 3/3").len(), rendered(&folder, "").len()], [4, 4, 0]);
+    assert_eq!(
+        [rendered(&folder, "--shard 1/3").len(), rendered(&folder, "--shard 3/3").len(), rendered(&folder, "").len()],
+        [4, 4, 0]
+    );
     folder.fails("batch plan.toml --shard 0/3", &["from 1"]);
 }
 
@@ -142,7 +181,11 @@ fn a_killed_run_resumes_to_the_same_files() {
     child.kill().and_then(|()| child.wait()).unwrap();
     assert!((1..8).contains(&rendered(&killed, "").len()));
     assert_eq!(killed.list("out"), whole.list("out"));
-    assert!(whole.list("out")[1..].iter().all(|name| whole.read(&format!("out/{name}")) == killed.read(&format!("out/{name}"))));
+    assert!(
+        whole.list("out")[1..]
+            .iter()
+            .all(|name| whole.read(&format!("out/{name}")) == killed.read(&format!("out/{name}")))
+    );
 }
 
 #[test]
@@ -179,5 +222,6 @@ fn the_gallery_shows_every_result_and_keeps_markup_as_text() {
 #[ignore = "needs Slurm and munge"]
 fn a_slurm_cluster_writes_the_same_files_as_one_machine_even_if_a_task_is_requeued() {
     let mut script = std::process::Command::new("bash");
-    Run::of(script.arg(repository("tests/slurm.sh")).arg(env!("CARGO_BIN_EXE_millpond"))).ends(0, &["the cluster's files are the same"]);
+    Run::of(script.arg(repository("tests/slurm.sh")).arg(env!("CARGO_BIN_EXE_millpond")))
+        .ends(0, &["the cluster's files are the same"]);
 }

@@ -14,12 +14,18 @@ fn a_piece_that_locks_drops_a_ripple_and_a_cleared_line_sends_a_wave() {
     assert_eq!(water.heights(12).rms(), 0.0);
     let [x, y, ..] = water.heights(13).spread();
     assert!((x - 170.0).abs() < 1.0 && (y - 295.0).abs() < 1.0, "{x}, {y}");
-    let [x, y, across, down] = water.heights(34).minus(&water.heights(33)).spread();
+    let [x, y, across, down] =
+        heights(&format!("{scene}\nstrength = {{ keys = [[0, 0], [1, 1]], ease = 'step' }}"), 34).spread();
     assert!((x - 200.0).abs() < 15.0 && (y - 295.0).abs() < 3.0 && across > 3.0 * down, "{x} {y} {across} {down}");
 
     let mut film = film(&scene);
-    let bottom_row = |picture: image::RgbaImage| (0..10).map(|cell| if picture[(155 + 10 * cell, 295)][1] > 150 { '#' } else { '.' }).collect::<String>();
-    assert_eq!([11, 13, 20, 50].map(|frame| bottom_row(film.frame(frame))), ["..........", "####......", "########..", "........##"]);
+    let bottom_row = |picture: image::RgbaImage| {
+        (0..10).map(|cell| if picture[(155 + 10 * cell, 295)][1] > 150 { '#' } else { '.' }).collect::<String>()
+    };
+    assert_eq!(
+        [11, 13, 20, 50].map(|frame| bottom_row(film.frame(frame))),
+        ["..........", "####......", "########..", "........##"]
+    );
 }
 
 #[test]

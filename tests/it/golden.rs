@@ -16,8 +16,16 @@ fn stored(flags: &str) -> Folder {
 
 /// Every file under `name`, with its content and the time of its last change.
 fn snapshot(folder: &Folder, name: &str) -> BTreeMap<PathBuf, (Vec<u8>, std::time::SystemTime)> {
-    let files = walkdir::WalkDir::new(folder.path(name)).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    files.map(|file| (file.path().to_owned(), (std::fs::read(file.path()).unwrap(), file.path().metadata().unwrap().modified().unwrap()))).collect()
+    let files =
+        walkdir::WalkDir::new(folder.path(name)).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    files
+        .map(|file| {
+            (
+                file.path().to_owned(),
+                (std::fs::read(file.path()).unwrap(), file.path().metadata().unwrap().modified().unwrap()),
+            )
+        })
+        .collect()
 }
 
 #[track_caller]
@@ -59,7 +67,10 @@ fn keep_and_size_are_remembered_and_only_its_own_outdated_files_go() {
     folder.save("golden/scene/00001.png", &busy(2, 2));
     folder.write("scene.toml", SCENE.replace("duration = 1", "duration = 2"));
     folder.ok("golden update scene.toml");
-    assert_eq!(folder.list("golden/scene"), ["00001.png", "00006.png", "00018.png", "00030.png", "00042.png", "00054.png", "golden.json", "notes.txt"]);
+    assert_eq!(
+        folder.list("golden/scene"),
+        ["00001.png", "00006.png", "00018.png", "00030.png", "00042.png", "00054.png", "golden.json", "notes.txt"]
+    );
     assert_eq!(folder.picture("golden/scene/00030.png").width(), 32);
     folder.ok("golden check scene.toml");
     folder.fails("golden update scene.toml --keep all", &["00001.png is not one of this golden's frames"]);
@@ -69,8 +80,15 @@ fn keep_and_size_are_remembered_and_only_its_own_outdated_files_go() {
 fn a_failure_names_the_frames_the_cause_and_the_command_that_accepts_them() {
     let folder = stored("");
     folder.write("scene.toml", format!("{SCENE}[[drop]]\ntime = 0.9\nradius = 0.1"));
-    let words = ["2 of 30 frames changed: 28..30", "the scene scene.toml changed", "to accept: millpond golden update scene.toml"];
-    assert_eq!(differs(&folder, "scene.toml --json --quiet", &words).json()["scenes"][0]["changed_frames"], serde_json::json!([28, 29]));
+    let words = [
+        "2 of 30 frames changed: 28..30",
+        "the scene scene.toml changed",
+        "to accept: millpond golden update scene.toml",
+    ];
+    assert_eq!(
+        differs(&folder, "scene.toml --json --quiet", &words).json()["scenes"][0]["changed_frames"],
+        serde_json::json!([28, 29])
+    );
     folder.ok("golden update scene.toml");
     folder.ok("golden check scene.toml");
 
@@ -86,7 +104,11 @@ fn a_failure_names_the_frames_the_cause_and_the_command_that_accepts_them() {
 #[test]
 fn a_changed_size_rate_or_count_fails() {
     let folder = stored("");
-    for (from, to, words) in [("64x36", "64x38", "size changed from 64x36 to 64x38"), ("duration = 1", "duration = 0.5", "from 30 to 15"), ("duration = 1", "duration = 2\nfps = 15", "frame rate changed")] {
+    for (from, to, words) in [
+        ("64x36", "64x38", "size changed from 64x36 to 64x38"),
+        ("duration = 1", "duration = 0.5", "from 30 to 15"),
+        ("duration = 1", "duration = 2\nfps = 15", "frame rate changed"),
+    ] {
         folder.write("scene.toml", SCENE.replace(from, to));
         differs(&folder, "scene.toml --report r", &[words]);
     }
@@ -97,7 +119,10 @@ fn a_missing_or_damaged_golden_fails_and_an_update_mends_it() {
     let folder = stored("");
     folder.save("golden/scene/00015.png", &folder.picture("golden/scene/00015.png"));
     folder.ok("golden check scene.toml");
-    let damages = [("00015.png", folder.read("golden/scene/00005.png"), "no longer matches its hash"), ("golden.json", b"<<<<<<< HEAD".into(), "is damaged")];
+    let damages = [
+        ("00015.png", folder.read("golden/scene/00005.png"), "no longer matches its hash"),
+        ("golden.json", b"<<<<<<< HEAD".into(), "is damaged"),
+    ];
     for (name, bytes, words) in damages {
         folder.write(&format!("golden/scene/{name}"), bytes);
         differs(&folder, "scene.toml", &[name, words]);
@@ -177,7 +202,10 @@ fn the_report_shows_the_frames_with_a_slider_and_keeps_markup_as_text() {
     })</script>"#;
     folder.write("probed.html", [folder.read("r/index.html"), probe.into()].concat());
     let page = folder.browse("probed.html");
-    assert!(page.contains(&format!("seen|1 of 2 goldens fail|15|15|inset(0px 0px 0px 20%)|{}", NAME.len() + 2)), "{page}");
+    assert!(
+        page.contains(&format!("seen|1 of 2 goldens fail|15|15|inset(0px 0px 0px 20%)|{}", NAME.len() + 2)),
+        "{page}"
+    );
     let script = "import xml.etree.ElementTree as x; print(x.parse('j.xml').find('.//testcase[failure]').get('name'))";
     assert_eq!(Run::of(folder.program("python3", "-c").arg(script)).ends(0, &[]).text(), format!("./{NAME}\n"));
 }

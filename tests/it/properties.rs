@@ -8,8 +8,16 @@ use serde_json::Value;
 use crate::support::*;
 
 /// Keys whose large values are valid but slow, and the most that they get here.
-const CAPS: [(&str, f64); 8] =
-    [("rate", 400.0), ("half_life", 0.2), ("detail", 60.0), ("speed", 3.0), ("duration", 0.6), ("frequency", 1.0), ("damping", 250.0), ("jets", 5.0)];
+const CAPS: [(&str, f64); 8] = [
+    ("rate", 400.0),
+    ("half_life", 0.2),
+    ("detail", 60.0),
+    ("speed", 3.0),
+    ("duration", 0.6),
+    ("frequency", 1.0),
+    ("damping", 250.0),
+    ("jets", 5.0),
+];
 const TIMES: [&str; 5] = ["time", "start", "end", "every", "life"];
 
 struct Dice {
@@ -25,7 +33,8 @@ impl Dice {
     /// Often an end of the range, where the faults are.
     fn number(&mut self, least: f64, most: f64) -> f64 {
         let unit = self.below(1000) as f64 / 1000.0;
-        [least, most, least + (most - least) * unit, unit.clamp(least, most), (unit / 10.0).clamp(least, most)][self.below(5)]
+        [least, most, least + (most - least) * unit, unit.clamp(least, most), (unit / 10.0).clamp(least, most)]
+            [self.below(5)]
     }
 
     fn value(&mut self, key: &str, schema: &Value) -> String {
@@ -37,8 +46,12 @@ impl Dice {
         if let Some(names) = schema["enum"].as_array() {
             return names[self.below(names.len())].to_string();
         }
-        let cap = CAPS.iter().find(|(name, _)| *name == key).map_or(if TIMES.contains(&key) { 0.4 } else { f64::MAX }, |(_, cap)| *cap);
-        let (least, most) = (schema["minimum"].as_f64().unwrap_or(0.0), schema["maximum"].as_f64().unwrap_or(1.0).min(cap));
+        let cap = CAPS
+            .iter()
+            .find(|(name, _)| *name == key)
+            .map_or(if TIMES.contains(&key) { 0.4 } else { f64::MAX }, |(_, cap)| *cap);
+        let (least, most) =
+            (schema["minimum"].as_f64().unwrap_or(0.0), schema["maximum"].as_f64().unwrap_or(1.0).min(cap));
         match (schema["type"].as_str().unwrap(), key) {
             ("boolean", _) => (self.below(2) == 0).to_string(),
             ("integer", _) => format!("{}", self.number(least, most.min(1e9)).round()),
@@ -50,12 +63,17 @@ impl Dice {
             ("string", _) => ["'red'", "'#12345678'", "'white'"][self.below(3)].into(),
             ("array", _) => {
                 let count = schema["minItems"].as_u64().unwrap().max(1) as usize;
-                let items: Vec<_> = (0..count).map(|index| self.value(key, schema["items"].get(index).unwrap_or(&schema["items"]))).collect();
+                let items: Vec<_> = (0..count)
+                    .map(|index| self.value(key, schema["items"].get(index).unwrap_or(&schema["items"])))
+                    .collect();
                 format!("[{}]", items.join(", "))
             }
             _ if schema["properties"]["keys"].is_object() => {
                 let [a, b] = [(); 2].map(|()| self.value(key, &schema["properties"]["keys"]["items"]["items"][1]));
-                format!("{{ keys = [[0, {a}], [0.05, {b}], [0.1, {a}]], ease = {} }}", self.value("ease", &schema["properties"]["ease"]))
+                format!(
+                    "{{ keys = [[0, {a}], [0.05, {b}], [0.1, {a}]], ease = {} }}",
+                    self.value("ease", &schema["properties"]["ease"])
+                )
             }
             _ => "{}".into(),
         }
@@ -98,8 +116,12 @@ fn any_valid_scene_renders_and_gives_the_same_pixels_whole_and_in_ranges() {
         let mut tables = vec![String::new(); sections.len()];
         let load = |tables: &[String]| Scene::parse("random", &tables.concat(), &Options::default());
         let [width, height] = [(); 2].map(|()| [1, 2, 7, 33, 60, 140][dice.below(6)]);
-        tables[0] = format!("size = [{width}, {height}]\nfps = {}\nduration = 0.4\n", ["24", "29.97", "7"][dice.below(3)]);
-        tables[sections.iter().position(|section| section.0 == "water").unwrap()] = format!("[water]\n{}\n", ["half_life = 0.1\ndetail = 16", "model = 'classic'\ndamping = 150"][dice.below(6) / 5]);
+        tables[0] =
+            format!("size = [{width}, {height}]\nfps = {}\nduration = 0.4\n", ["24", "29.97", "7"][dice.below(3)]);
+        tables[sections.iter().position(|section| section.0 == "water").unwrap()] = format!(
+            "[water]\n{}\n",
+            ["half_life = 0.1\ndetail = 16", "model = 'classic'\ndamping = 150"][dice.below(6) / 5]
+        );
         // A line that makes the scene invalid is taken out again.
         for _ in 0..40 {
             let (at, mut tried) = (dice.below(sections.len()), tables.clone());
@@ -120,12 +142,16 @@ fn any_valid_scene_renders_and_gives_the_same_pixels_whole_and_in_ranges() {
         }
         let render = |frames, pass| {
             let request = Request { frames, pass, ..Request::new(Output::new(folder.path("out.rgba"), None).unwrap()) };
-            std::panic::catch_unwind(|| millpond::render(&scene, &request, &()).unwrap()).unwrap_or_else(|_| panic!("seed {seed}:\n{text}"));
+            std::panic::catch_unwind(|| millpond::render(&scene, &request, &()).unwrap())
+                .unwrap_or_else(|_| panic!("seed {seed}:\n{text}"));
             folder.read("out.rgba")
         };
         let (whole, count) = (render(None, Pass::Color), scene.timeline().frames);
         let split = 1 + dice.below(count - 1);
-        assert!([render(Some(0..split), Pass::Color), render(Some(split..count), Pass::Color)].concat() == whole, "seed {seed}:\n{text}");
+        assert!(
+            [render(Some(0..split), Pass::Color), render(Some(split..count), Pass::Color)].concat() == whole,
+            "seed {seed}:\n{text}"
+        );
         // A NaN in the water would come out as a normal of zeros.
         let normals = Frames::new(&scene, Pass::Normal).unwrap().get(count - 1).unwrap().to_vec();
         assert!(normals.chunks(4).all(|normal| normal[2] >= 128), "seed {seed}:\n{text}");
@@ -139,13 +165,23 @@ fn every_number_at_every_extreme_is_refused_with_its_place_or_renders() {
     let picture = repository("scenes/pictures/koi.png").to_str().unwrap().to_owned();
     let (mut refused, mut rendered) = (0, 0);
     for (name, _, keys) in sections() {
-        for (key, value) in keys.iter().flat_map(|(key, _)| ["0", "-1", "nan", "inf", "-inf", "1e300", "1e-300", "99999999999999999999"].map(|value| (key, value))) {
-            for value in [value.to_owned(), format!("[{value}, {value}]"), format!("{{ keys = [[{value}, {value}]] }}")] {
-                let table = if name.is_empty() { String::new() } else { format!("[{name}]\n{}", needs(&name, &picture)) };
-                let change = millpond::Override::parse(&format!("{}={value}", [name.as_str(), key].join(".").trim_start_matches('.'))).unwrap();
+        for (key, value) in keys.iter().flat_map(|(key, _)| {
+            ["0", "-1", "nan", "inf", "-inf", "1e300", "1e-300", "99999999999999999999"].map(|value| (key, value))
+        }) {
+            for value in [value.to_owned(), format!("[{value}, {value}]"), format!("{{ keys = [[{value}, {value}]] }}")]
+            {
+                let table =
+                    if name.is_empty() { String::new() } else { format!("[{name}]\n{}", needs(&name, &picture)) };
+                let change = millpond::Override::parse(&format!(
+                    "{}={value}",
+                    [name.as_str(), key].join(".").trim_start_matches('.')
+                ))
+                .unwrap();
                 let detail = millpond::Override::parse("water.detail=16").unwrap();
                 let options = Options { overrides: vec![detail, change], ..Options::default() };
-                match Scene::parse("extreme", &format!("size = '16x9'\nduration = 0.2\n{table}"), &options).and_then(|scene| Frames::new(&scene, Pass::Color)) {
+                match Scene::parse("extreme", &format!("size = '16x9'\nduration = 0.2\n{table}"), &options)
+                    .and_then(|scene| Frames::new(&scene, Pass::Color))
+                {
                     Ok(mut frames) => rendered += usize::from(frames.get(5).is_ok()),
                     Err(error) => {
                         assert!(error.to_string().contains("-->"), "{name}.{key} = {value}: {error}");
@@ -161,7 +197,11 @@ fn every_number_at_every_extreme_is_refused_with_its_place_or_renders() {
 #[test]
 fn a_sliver_of_a_frame_and_a_loop_of_one_frame_render() {
     let folder = Folder::with("duration = 0.1\n[[rain]]\nrate = 100\n[[fountain]]\n[[text]]\ntext = 'Hi'");
-    for flags in ["--size 16384x1", "--size 1x16384 --set background.pattern=pebbles", "--size 16384x1 --set background.pattern=dusk"] {
+    for flags in [
+        "--size 16384x1",
+        "--size 1x16384 --set background.pattern=pebbles",
+        "--size 16384x1 --set background.pattern=dusk",
+    ] {
         folder.ok(&format!("render scene.toml -o out.gif {flags}"));
         assert_eq!(folder.ok(&format!("render scene.toml -o - --format rgba {flags}")).stdout.len(), 3 * 4 * 16384);
     }

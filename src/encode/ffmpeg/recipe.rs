@@ -128,8 +128,12 @@ impl Recipe {
         let colour = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709";
         let (colour_in, colour_out) =
             (if self.takes_planes() { colour } else { "" }, if self.codec.is_some() { colour } else { "" });
-        let index =
-            if matches!(self.format, Format::Mp4 | Format::Mov) { "-movflags +faststart+write_colr" } else { "" };
+        let index = match self.format {
+            Format::Mp4 | Format::Mov => "-movflags +faststart+write_colr",
+            // Opus begins a little early, and the video must not be moved later to make room.
+            Format::Webm => "-avoid_negative_ts disabled",
+            _ => "",
+        };
         let (fps, encoder, muxer) = (clip.timeline.fps, self.encoder, self.format.name());
         let input = format!(
             "-f rawvideo -pix_fmt {pixels} -s {} -framerate {}/{} {colour_in} -i pipe:0",
