@@ -47,24 +47,37 @@ impl Level {
 
     /// Between texels, whose centres are at whole numbers, in 65536ths. Outside, it is clear.
     #[inline(always)]
-    pub fn sample(&self, x: i64, y: i64) -> Pixel {
+    pub fn sample<const N: usize>(&self, x: [i32; N], y: [i32; N]) -> [Pixel; N] {
         let Size { width, height } = self.texels.size;
-        let (column, row) = ((x >> 16) as usize, (y >> 16) as usize);
-        if column >= width - 1 || row >= height - 1 {
-            return 0;
+        let (mut index, mut near, mut mixed) = ([0; N], [[0; N]; 4], [0; N]);
+        for i in 0..N {
+            // Places outside read the nearest texels, and are cleared afterwards.
+            let (column, row) = ((x[i] >> 16).clamp(0, width as i32 - 2), (y[i] >> 16).clamp(0, height as i32 - 2));
+            index[i] = row.wrapping_mul(width as i32).wrapping_add(column) as u32;
+            mixed[i] = if (column == x[i] >> 16) & (row == y[i] >> 16) { Pixel::MAX } else { 0 };
         }
-        let near = &self.texels.pixels[row * width + column..][..width + 2];
-        // Each channel gets sixteen bits of one word.
-        const LOW: u64 = 0x00ff_00ff_00ff_00ff;
-        let spread = |texel: Pixel| (u64::from(texel) << 24 | u64::from(texel)) & LOW;
-        let mix = |from: u64, to: u64, at: i64| {
-            let share = (at >> 8 & 255) as u64;
-            (from * (256 - share) + to * share + 0x0080_0080_0080_0080) >> 8 & LOW
-        };
-        let mixed =
-            mix(mix(spread(near[0]), spread(near[1]), x), mix(spread(near[width]), spread(near[width + 1]), x), y);
-        (mixed | mixed >> 24) as Pixel
+        for i in 0..N {
+            let four = &self.texels.pixels[index[i] as usize..][..width + 2];
+            (near[0][i], near[1][i], near[2][i], near[3][i]) = (four[0], four[1], four[width], four[width + 1]);
+        }
+        for i in 0..N {
+            mixed[i] &= mix(mix(near[0][i], near[1][i], x[i]), mix(near[2][i], near[3][i], x[i]), y[i]);
+        }
+        mixed
     }
+}
+
+/// Two channels at a time, each in sixteen bits.
+#[inline(always)]
+fn mix(from: Pixel, to: Pixel, at: i32) -> Pixel {
+    const LOW: u32 = 0x00ff_00ff;
+    let share = (at >> 8 & 255) as u32;
+    let pair = |from: u32, to: u32| {
+        ((from & LOW) << 8)
+            .wrapping_add((to & LOW).wrapping_sub(from & LOW).wrapping_mul(share))
+            .wrapping_add(0x0080_0080)
+    };
+    pair(from, to) >> 8 & LOW | pair(from >> 8, to >> 8) & !LOW
 }
 
 impl Image {

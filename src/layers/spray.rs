@@ -11,7 +11,7 @@ use crate::math::simd::{self, ROUND};
 use crate::math::{Keys, Size};
 use crate::pool::{Lease, Pool};
 use crate::raster::{Colour, Pixel};
-use crate::sources::Fountain;
+use crate::sources::{BROOD, Brood, Fountain};
 
 /// Seconds in which a droplet that has landed fades.
 const FADE: f32 = 0.08;
@@ -77,43 +77,77 @@ impl Spray {
         let (mut cloud, fountain) = (self.clouds.take(), &self.fountain);
         cloud.bins.resize_with(frame.height.div_ceil(BIN), Vec::new);
         cloud.bins.iter_mut().for_each(Vec::clear);
-        let (per_second, [width, height]) = (fountain.slots().0, [frame.width as f32, frame.height as f32]);
+        let per_second = fountain.slots().0;
         let oldest = ((time - fountain.longest() - f64::from(FADE)) * per_second).floor() as i64 - 1;
         for slot in oldest..=(time * per_second) as i64 {
             let since = (time - slot as f64 / per_second) as f32;
-            fountain.born(slot, |droplet| {
-                let (age, end) = (since - droplet.birth, droplet.life.min(droplet.flight + FADE));
-                if age < 0.0 || age >= end {
-                    return;
-                }
-                let at =
-                    |age: f32| fountain.projection.apply(fountain.position(&droplet, age.clamp(0.0, droplet.flight)));
-                let Some(((head, scale), (tail, _))) = at(age).zip(at(age - self.streak)) else { return };
-                let (size, colour, opacity) = self.stages[((age / end * STAGES as f32) as usize).min(STAGES - 1)];
-                let half = [(head[0] - tail[0]) * 0.5 * width, (head[1] - tail[1]) * 0.5 * height];
-                let centre = [head[0] * width - half[0], head[1] * height - half[1]];
-                let own = size * scale * (1.0 + 0.45 * droplet.chance) * width.min(height);
-                // However it is spread out, a droplet gives the same light.
-                let (radius, length) = (own.max(LEAST_RADIUS), (half[0] * half[0] + half[1] * half[1]).sqrt());
-                let opacity = opacity * ((end - age) / FADE).min(1.0) * own * own / (radius * (radius + length));
-                let reach = [half[0].abs() + radius, half[1].abs() + radius];
-                let edge = |at: f32, most: f32| (at + 0.5).clamp(0.0, most) as u16;
-                let bounds = [
-                    edge(centre[0] - reach[0], width),
-                    edge(centre[0] + reach[0], width),
-                    edge(centre[1] - reach[1], height),
-                    edge(centre[1] + reach[1], height),
-                ];
-                if bounds[0] < bounds[1] && bounds[2] < bounds[3] {
-                    let bins = &mut cloud.bins[usize::from(bounds[2]) / BIN..usize::from(bounds[3]).div_ceil(BIN)];
-                    bins.iter_mut().for_each(|bin| bin.push(Dab { centre, half, radius, opacity, colour, bounds }));
-                }
-            });
+            simd::vectorised(
+                #[inline(always)]
+                || {
+                    fountain.born(
+                        slot,
+                        #[inline(always)]
+                        |brood| self.sort(brood, since, frame, &mut cloud.bins),
+                    )
+                },
+            );
         }
         let is_used = |bin: &Vec<Dab>| !bin.is_empty();
         cloud.rows = cloud.bins.iter().position(is_used).unwrap_or(0) * BIN
             ..cloud.bins.iter().rposition(is_used).map_or(0, |last| ((last + 1) * BIN).min(frame.height));
         cloud
+    }
+
+    /// Adds the droplets of `brood` to their bins, as they are `since` seconds after their slot began.
+    #[inline(always)]
+    fn sort(&self, brood: &Brood, since: f32, frame: Size, bins: &mut [Vec<Dab>]) {
+        let (fountain, width, height) = (&self.fountain, frame.width as f32, frame.height as f32);
+        let [mut x, mut y, mut half_x, mut half_y, mut radius, mut opacity] = [[0.0; BROOD]; 6];
+        let [mut stage, mut left, mut right, mut top, mut bottom] = [[0; BROOD]; 5];
+        for i in 0..BROOD {
+            let droplet = brood.get(i);
+            let (age, end) = (since - droplet.birth, droplet.life.min(droplet.flight + FADE));
+            let (head, scale) = fountain.projection.apply(fountain.position(&droplet, age.min(droplet.flight)));
+            let (tail, tail_scale) = fountain
+                .projection
+                .apply(fountain.position(&droplet, (age - self.streak).max(0.0).min(droplet.flight)));
+            (half_x[i], half_y[i]) = ((head[0] - tail[0]) * 0.5 * width, (head[1] - tail[1]) * 0.5 * height);
+            (x[i], y[i]) = (head[0] * width - half_x[i], head[1] * height - half_y[i]);
+            radius[i] = scale * (1.0 + 0.45 * droplet.chance) * width.min(height);
+            opacity[i] = if (age >= 0.0) & (tail_scale > 0.0) { ((end - age) / FADE).min(1.0) } else { 0.0 };
+            stage[i] = nearest(age / end * STAGES as f32 - 0.5, STAGES as f32 - 1.0);
+        }
+        for i in 0..BROOD {
+            let (size, _, own_opacity) = self.stages[stage[i] as usize % STAGES];
+            (radius[i], opacity[i]) = (radius[i] * size, opacity[i] * own_opacity);
+        }
+        for i in 0..BROOD {
+            // However it is spread out, a droplet gives the same light.
+            let (own, length) = (radius[i], (half_x[i] * half_x[i] + half_y[i] * half_y[i]).sqrt());
+            radius[i] = own.max(LEAST_RADIUS);
+            opacity[i] *= own * own / (radius[i] * (radius[i] + length));
+            // The outermost tenth of the radius is too faint to draw.
+            let (across, down) = (half_x[i].abs() + 0.9 * radius[i], half_y[i].abs() + 0.9 * radius[i]);
+            (left[i], right[i]) = (nearest(x[i] - across, width), nearest(x[i] + across, width));
+            (top[i], bottom[i]) = (nearest(y[i] - down, height), nearest(y[i] + down, height));
+        }
+        for i in (0..brood.len.min(BROOD)).filter(|&i| opacity[i] > 0.0 && left[i] < right[i] && top[i] < bottom[i]) {
+            let (colour, bounds) = (
+                self.stages[stage[i] as usize % STAGES].1,
+                [left[i] as u16, right[i] as u16, top[i] as u16, bottom[i] as u16],
+            );
+            let dab = Dab {
+                centre: [x[i], y[i]],
+                half: [half_x[i], half_y[i]],
+                radius: radius[i],
+                opacity: opacity[i],
+                colour,
+                bounds,
+            };
+            for bin in &mut bins[top[i] as usize / BIN..(bottom[i] as usize).div_ceil(BIN)] {
+                bin.push(dab);
+            }
+        }
     }
 
     pub(super) fn paint(&self, cloud: &Cloud, blend: Blend, target: &mut Rows) {
@@ -127,6 +161,12 @@ impl Spray {
             });
         }
     }
+}
+
+/// The nearest whole number from 0 to `most`.
+#[inline(always)]
+fn nearest(value: f32, most: f32) -> u32 {
+    (value.max(0.0).min(most) + ROUND).to_bits() - ROUND.to_bits()
 }
 
 /// The pixels from one column on, as one droplet sees them.
@@ -210,14 +250,20 @@ impl Dab {
             let columns = Columns::new(simd, self, x);
             for y in rows.clone() {
                 let (coverage, [across, down]) = (columns.coverage(y), columns.offsets(y));
-                let layer: [Pixel; LANES] = std::array::from_fn(|lane| {
-                    let Some(level) = level else { return (tint * f64::from(coverage[lane])).pixel() };
-                    let texel =
-                        |offset: f32, side: usize| (((offset + 1.0) * 0.5 * side as f32 + 0.5) * 65536.0) as i64;
-                    let Colour(texel) = Colour::of(
-                        level.sample(texel(across[lane], level.size().width), texel(down[lane], level.size().height)),
-                    );
-                    Colour(std::array::from_fn(|i| texel[i] * tint.0[i] / 255.0)).pixel()
+                let texels = level.map(|level| {
+                    let texel = |offset: f32, side: usize| {
+                        (((offset.clamp(-4.0, 4.0) + 1.0) * 0.5 * side as f32 + 0.5) * 65536.0) as i32
+                    };
+                    level.sample(
+                        across.to_array().map(|at| texel(at, level.size().width)),
+                        down.to_array().map(|at| texel(at, level.size().height)),
+                    )
+                });
+                let layer: [Pixel; LANES] = std::array::from_fn(|lane| match texels {
+                    Some(texels) => {
+                        Colour(std::array::from_fn(|i| Colour::of(texels[lane]).0[i] * tint.0[i] / 255.0)).pixel()
+                    }
+                    None => (tint * f64::from(coverage[lane])).pixel(),
                 });
                 blend.apply(&layer, self.opacity, &mut target.row(y)[x..]);
             }

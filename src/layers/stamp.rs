@@ -55,8 +55,8 @@ impl<'a> Stamp<'a> {
     pub fn paint(&self, blend: Blend, target: &mut Rows) {
         let run = ((2.0 * Level::REACH / self.across.length()) as usize).clamp(1, RUN);
         // Half of the last place that `sample` reads, so that it rounds.
-        let fixed = |value: f64| (value * ONE) as i64 + 128;
-        let (step_x, step_y) = (fixed(self.across.x) - 128, fixed(self.across.y) - 128);
+        let fixed = |value: f64| ((value * ONE) as i32).wrapping_add(128);
+        let (step_x, step_y) = ((self.across.x * ONE) as i32, (self.across.y * ONE) as i32);
         for y in target.among(&self.rows) {
             let start = self.origin + self.down * y as f64;
             let columns = self.columns(start, target.width);
@@ -67,10 +67,12 @@ impl<'a> Stamp<'a> {
                     for (x, below) in columns.step_by(run).zip(row.chunks_mut(run)) {
                         let first = start + self.across * x as f64;
                         if self.level.has_ink_near(first + self.across * (run as f64 / 2.0)) {
-                            let (u, v, mut layer) = (fixed(first.x), fixed(first.y), [0 as Pixel; RUN]);
-                            (0..)
-                                .zip(&mut layer[..below.len()])
-                                .for_each(|(i, texel)| *texel = self.level.sample(u + i * step_x, v + i * step_y));
+                            let (mut u, mut v) = ([fixed(first.x); RUN], [fixed(first.y); RUN]);
+                            for i in 0..RUN {
+                                u[i] = u[i].wrapping_add(step_x.wrapping_mul(i as i32));
+                                v[i] = v[i].wrapping_add(step_y.wrapping_mul(i as i32));
+                            }
+                            let layer = self.level.sample(u, v);
                             match <&mut [Pixel; RUN]>::try_from(&mut *below) {
                                 Ok(whole) => blend.apply(&layer, self.opacity, whole),
                                 Err(_) => blend.apply(&layer, self.opacity, below),

@@ -2,9 +2,10 @@
 
 use fearless_simd::{dispatch, i16x32, prelude::*};
 
+use super::underlay::Underlay;
 use super::{Pass, height_pixel, normal_pixel};
 use crate::math::{simd, wrapped};
-use crate::raster::{Canvas, Pixel};
+use crate::raster::Pixel;
 
 /// Pixels that are tested together for being undisplaced, as most are.
 const RUN: usize = 32;
@@ -12,8 +13,11 @@ const RUN: usize = 32;
 const NORMAL_SCALE: f32 = 512.0;
 
 /// Draws the whole rows `out`, from the row `top` on.
-pub fn draw(background: &Canvas, heights: &[i16], divisor: i32, pass: Pass, top: usize, out: &mut [Pixel]) {
-    let size = background.size;
+pub fn draw(background: &Underlay, heights: &[i16], divisor: i32, pass: Pass, top: usize, out: &mut [Pixel]) {
+    let size = background.still.size;
+    // A multiplication in place of the division, which is exact for numbers of sixteen bits.
+    let reciprocal = (1u64 << 32).div_ceil(divisor as u64);
+    let divided = |value: i32| ((u64::from(value.unsigned_abs()) * reciprocal) >> 32) as i32 * value.signum();
     let row = |y: usize| &heights[y * size.width..][..size.width];
     for (y, out) in (top..).zip(out.chunks_mut(size.width)) {
         match pass {
@@ -32,7 +36,8 @@ pub fn draw(background: &Canvas, heights: &[i16], divisor: i32, pass: Pass, top:
                     (i32::from(level[x + 1]) - i32::from(level[x - 1]), i32::from(below[x]) - i32::from(above[x]));
                 out[x] = match pass {
                     Pass::Color => {
-                        background.at(moved(x, across / divisor, size.width), moved(y, down / divisor, size.height))
+                        background.padded.pixels[background
+                            .index(moved(x, divided(across), size.width), moved(y, divided(down), size.height))]
                     }
                     _ => normal_pixel(across as f32 / NORMAL_SCALE, down as f32 / NORMAL_SCALE),
                 };

@@ -5,7 +5,7 @@ use fearless_simd::{dispatch, prelude::*};
 use super::light::{DAYLIGHT, Light, Lighting};
 use super::sample::Sampler;
 use super::slopes::{Quantity, Reading, Slopes};
-use super::spread::{self, Ripple};
+use super::spread::{self, Ripple, Weights};
 use super::underlay::{Cover, Underlay};
 use super::view::{Line, View};
 use super::{CHUNK, Lanes, Pass, height_pixel, normal_pixel};
@@ -35,6 +35,7 @@ pub struct Lens {
 #[derive(Default)]
 pub struct Scratch {
     slopes: Slopes,
+    weights: Weights,
     chunk: Box<Chunk>,
 }
 
@@ -101,7 +102,7 @@ impl Lens {
 #[inline(always)]
 fn calm(underlay: &Underlay, pass: Pass, x: usize, y: usize, out: &mut [Pixel]) {
     match pass {
-        Pass::Color => out.copy_from_slice(&underlay.still.row(y)[x..][..out.len()]),
+        Pass::Color => out.copy_from_slice(&underlay.row(y)[x..][..out.len()]),
         _ => out.fill(pass.calm()),
     }
 }
@@ -118,6 +119,7 @@ impl Row<'_> {
     #[inline(always)]
     fn draw<S: Simd>(&self, simd: S, quantity: Quantity, reading: &Reading, scratch: &mut Scratch, out: &mut [Pixel]) {
         let Self { underlay, pass, y, .. } = *self;
+        scratch.weights.prepare(simd, reading, out.len());
         let (cells, chunk) = (scratch.slopes.read(simd, quantity, reading), &mut *scratch.chunk);
         for (x, out) in (0..).step_by(CHUNK).zip(out.chunks_mut(CHUNK)) {
             let (cover, len) = (underlay.cover(x, y), out.len());
@@ -125,7 +127,7 @@ impl Row<'_> {
                 calm(underlay, pass, x, y, out);
                 continue;
             }
-            spread::run(simd, cells, reading, x, len, &mut chunk.ripple);
+            spread::run(simd, cells, reading, &scratch.weights, (x, len), &mut chunk.ripple);
             if pass != Pass::Color {
                 self.data(&chunk.ripple, x, out);
                 continue;

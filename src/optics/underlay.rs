@@ -33,7 +33,7 @@ struct Shoreline {
 
 #[derive(Clone)]
 pub struct Underlay {
-    /// The frame as it is when the water is calm.
+    /// The frame as it is when the water is calm. A repainted copy keeps this up only if there is a shore.
     pub still: Canvas,
     pub opaque: bool,
     pub(super) padded: Canvas,
@@ -89,26 +89,21 @@ impl Underlay {
     /// Makes this copy of `base` show it with something painted on the rows `rows`. `paint` gets
     /// pixels from the first of those rows on, and the distance from one row to the next.
     pub fn repaint(&mut self, base: &Self, rows: Range<usize>, paint: impl Fn(&mut [Pixel], usize)) {
-        let (size, stride) = (self.still.size, self.padded.size.width);
+        let (width, stride) = (self.still.size.width, self.padded.size.width);
         let stale = std::mem::replace(&mut self.painted, rows.clone());
-        let (still, padded) =
-            (stale.start * size.width..stale.end * size.width, self.index(0, stale.start)..self.index(0, stale.end));
-        self.still.pixels[still.clone()].copy_from_slice(&base.still.pixels[still]);
+        let padded = self.index(0, stale.start)..self.index(0, stale.end);
         self.padded.pixels[padded.clone()].copy_from_slice(&base.padded.pixels[padded]);
-        paint(&mut self.still.pixels[rows.start * size.width..], size.width);
-        if self.shore.is_some() {
-            paint(&mut self.padded.pixels[base.index(0, rows.start)..], stride);
-        }
-        for y in rows.clone() {
-            let inner = base.index(0, y)..base.index(size.width, y);
-            let (row, clean) = (&mut self.padded.pixels[inner.clone()], &base.padded.pixels[inner]);
-            match base.weights(0..size.width, y) {
-                // What lies on land must not be smeared into the water either.
-                Some(weights) => row
-                    .iter_mut()
-                    .zip(weights.iter().zip(clean))
-                    .for_each(|(out, (&weight, &clean))| *out = if weight == 0 { clean } else { *out }),
-                None => row.copy_from_slice(self.still.row(y)),
+        paint(&mut self.padded.pixels[base.index(0, rows.start)..], stride);
+        if let Some(shore) = &self.shore {
+            let still = stale.start * width..stale.end * width;
+            self.still.pixels[still.clone()].copy_from_slice(&base.still.pixels[still]);
+            paint(&mut self.still.pixels[rows.start * width..], width);
+            // What lies on land must not be smeared into the water either.
+            for y in rows.clone() {
+                let clean = shore.weight.row(y).iter().zip(&base.padded.pixels[base.index(0, y)..]);
+                for (out, (&weight, &clean)) in self.padded.pixels[base.index(0, y)..].iter_mut().zip(clean) {
+                    *out = if weight == 0 { clean } else { *out };
+                }
             }
         }
         self.fill_apron(|y| rows.contains(&y) || stale.contains(&y));
@@ -140,6 +135,17 @@ impl Underlay {
                     .pixels
                     .copy_within((apron.height + from) * stride..(apron.height + from + 1) * stride, y * stride);
             }
+        }
+    }
+
+    /// A row as it is when the water is calm. Without a shore that is the row that lookups read, which
+    /// spares the cache a second picture.
+    #[inline(always)]
+    pub(super) fn row(&self, y: usize) -> &[Pixel] {
+        if self.shore.is_some() {
+            self.still.row(y)
+        } else {
+            &self.padded.pixels[self.index(0, y)..][..self.still.size.width]
         }
     }
 

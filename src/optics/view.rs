@@ -192,12 +192,12 @@ impl Projection {
         })
     }
 
-    /// The place on the frame and the magnification; `None` too near the camera, or behind it.
+    /// The place on the frame and the magnification, which is 0 too near the camera, or behind it.
     #[inline(always)]
-    pub fn apply(&self, [x, y, z]: [f32; 3]) -> Option<([f32; 2], f32)> {
+    pub fn apply(&self, [x, y, z]: [f32; 3]) -> ([f32; 2], f32) {
         let distance = 1.0 - y * self.nearer[0] - z * self.nearer[1];
-        let scale = 1.0 / distance;
+        let scale = if distance > 0.2 { 1.0 / distance } else { 0.0 };
         let (across, down) = (self.offset[0] + x * self.across, self.offset[1] + y * self.down[0] + z * self.down[1]);
-        (distance > 0.2).then_some(([self.centre[0] + across * scale, self.centre[1] + down * scale], scale))
+        ([self.centre[0] + across * scale, self.centre[1] + down * scale], scale)
     }
 }

@@ -185,7 +185,7 @@ impl Frame for Moment<'_> {
                 );
             }
             (Optics::Classic(divisor), _) => {
-                optics::classic::draw(&underlay.still, &self.snapshot.pond, *divisor, clip.pass, top, rows)
+                optics::classic::draw(underlay, &self.snapshot.pond, *divisor, clip.pass, top, rows)
             }
             _ => unreachable!("both halves of a stage come from one scene"),
         }

@@ -87,10 +87,32 @@ pub struct Droplet {
     pub chance: f32,
 }
 
-/// The four quarters of `bits`, each from -1 to 1.
+/// Droplets are worked on this many at a time, each number in an array of its own, which vectorises.
+pub const BROOD: usize = 32;
+
+#[derive(Default)]
+pub struct Brood {
+    /// The rest of each array holds droplets that do not exist.
+    pub len: usize,
+    birth: [f32; BROOD],
+    velocity: [[f32; BROOD]; 3],
+    flight: [f32; BROOD],
+    life: [f32; BROOD],
+    chance: [f32; BROOD],
+}
+
+impl Brood {
+    #[inline(always)]
+    pub fn get(&self, i: usize) -> Droplet {
+        let velocity = [self.velocity[0][i], self.velocity[1][i], self.velocity[2][i]];
+        Droplet { birth: self.birth[i], velocity, flight: self.flight[i], life: self.life[i], chance: self.chance[i] }
+    }
+}
+
+/// One of the four quarters of `bits`, from -1 to 1.
 #[inline(always)]
-fn quarters(bits: u64) -> [f32; 4] {
-    [0, 16, 32, 48].map(|shift| f32::from((bits >> shift) as i16) / 32768.0)
+fn quarter(bits: u64, which: u32) -> f32 {
+    f32::from((bits >> (16 * which)) as i16) / 32768.0
 }
 
 impl Fountain {
@@ -111,14 +133,14 @@ impl Fountain {
 
     /// The droplets of one slot. In a loop every period has the same; otherwise there are none before 0.
     #[inline(always)]
-    pub fn born(&self, slot: i64, mut each: impl FnMut(Droplet)) {
+    pub fn born(&self, slot: i64, mut each: impl FnMut(&Brood)) {
         let (per_second, period) = self.slots();
         let slot = period.map_or(slot, |period| slot.rem_euclid(period));
         let time = (slot as f64 + 0.5) / per_second;
         let surges = period.map_or(i64::MAX / 2, |period| (period / SURGE).max(1));
         let position = period.map_or(slot as f64 / SURGE as f64, |period| (slot * surges) as f64 / period as f64);
         let level =
-            |knot: i64| f64::from(quarters(scramble(!self.stream ^ scramble(knot.rem_euclid(surges) as u64)))[0]);
+            |knot: i64| f64::from(quarter(scramble(!self.stream ^ scramble(knot.rem_euclid(surges) as u64)), 0));
         let wander = level(position as i64).mix(level(position as i64 + 1), Ease::Smooth.apply(position.fract()));
         let flows = self.span.presence(time, 1e-9, self.period);
         let seed = scramble(self.stream ^ scramble(slot as u64));
@@ -131,25 +153,34 @@ impl Fountain {
             [self.life.mean as f32, self.life.variance as f32],
             (2.0 / self.gravity) as f32,
         );
-        let mut jet = (seed % self.jets.len() as u64) as usize;
-        for index in 0..count {
-            let bits = scramble(seed.wrapping_add(index));
-            let ([a, b, fast, early], [lasting, chance, near, _]) = (quarters(bits), quarters(scramble(bits)));
-            // A square onto a disc, thinning out toward its rim.
-            let reach = 0.65 + 0.35 * near;
-            let (a, b) = (a * (1.0 - 0.5 * b * b).sqrt() * reach, b * (1.0 - 0.5 * a * a).sqrt() * reach);
-            jet = if jet + 1 < self.jets.len() { jet + 1 } else { 0 };
-            let Jet { axis, sides } = &self.jets[jet];
-            let [x, y, z] = [0, 1, 2].map(|i| axis[i] + a * sides[0][i] + b * sides[1][i]);
-            let scale = (speed + variance * fast).max(0.0) / (x * x + y * y + z * z).sqrt();
-            let birth = (index as f32 + 0.5 + 0.5 * early) * gap;
-            each(Droplet {
-                birth,
-                velocity: [x * scale, y * scale, z * scale],
-                flight: (z * scale * hang).max(0.0),
-                life: life[0] + life[1] * lasting,
-                chance,
-            });
+        let (mut brood, mut aims) = (Brood::default(), [[0.0; BROOD]; 9]);
+        let mut jets = self.jets.iter().cycle().skip((seed % self.jets.len() as u64) as usize);
+        for first in (0..count).step_by(BROOD) {
+            if first == 0 || self.jets.len() > 1 {
+                for (i, Jet { axis, sides }) in jets.by_ref().take(BROOD).enumerate() {
+                    (0..3).for_each(|k| {
+                        (aims[k][i], aims[3 + k][i], aims[6 + k][i]) = (axis[k], sides[0][k], sides[1][k])
+                    });
+                }
+            }
+            #[expect(clippy::needless_range_loop, reason = "it indexes sixteen arrays")]
+            for i in 0..BROOD {
+                let bits = scramble(seed.wrapping_add(first).wrapping_add(i as u64));
+                let (more, a, b) = (scramble(bits), quarter(bits, 0), quarter(bits, 1));
+                // A square onto a disc, thinning out toward its rim.
+                let reach = 0.65 + 0.35 * quarter(more, 2);
+                let (a, b) = (a * (1.0 - 0.5 * b * b).sqrt() * reach, b * (1.0 - 0.5 * a * a).sqrt() * reach);
+                let x = aims[0][i] + a * aims[3][i] + b * aims[6][i];
+                let y = aims[1][i] + a * aims[4][i] + b * aims[7][i];
+                let z = aims[2][i] + a * aims[5][i] + b * aims[8][i];
+                let scale = (speed + variance * quarter(bits, 2)).max(0.0) / (x * x + y * y + z * z).sqrt();
+                (brood.velocity[0][i], brood.velocity[1][i], brood.velocity[2][i]) = (x * scale, y * scale, z * scale);
+                brood.birth[i] = (first as f32 + i as i32 as f32 + 0.5 + 0.5 * quarter(bits, 3)) * gap;
+                brood.flight[i] = (z * scale * hang).max(0.0);
+                (brood.life[i], brood.chance[i]) = (life[0] + life[1] * quarter(more, 0), quarter(more, 1));
+            }
+            brood.len = ((count - first) as usize).min(BROOD);
+            each(&brood);
         }
     }
 
@@ -182,11 +213,12 @@ impl Flights {
             let (lap, slot) = slots.map_or((0, *next), |slots| (next.div_euclid(slots), next.rem_euclid(slots)));
             let (start, shift) = (slot as f64 / per_second, lap * clock.period.map_or(0, |(ticks, _)| ticks));
             let (strength, rate) = (fountain.strength.at(start), fountain.rate.at(start));
-            fountain.born(slot, |droplet| {
+            let mut note = |droplet: Droplet| {
                 let due = clock.tick(start + f64::from(droplet.birth + droplet.flight)) + shift - tick;
                 let [x, y, _] = fountain.position(&droplet, droplet.flight);
                 let lands = droplet.flight > 0.0 && droplet.flight <= droplet.life && due >= 0;
-                if let Some(([x, y], _)) = fountain.projection.apply([x, y, 0.0]).filter(|_| lands) {
+                let ([x, y], scale) = fountain.projection.apply([x, y, 0.0]);
+                if lands && scale > 0.0 {
                     let (at, size) = (Point::new(x.into(), y.into()), 1.0 + 0.25 * f64::from(droplet.chance));
                     let voice = fountain.voice.among(rate, f64::from(droplet.birth * 1e6).fract());
                     self.landings.resize_with(self.landings.len().max(due as usize + 1), Vec::new);
@@ -198,7 +230,8 @@ impl Flights {
                         voice,
                     });
                 }
-            });
+            };
+            fountain.born(slot, |brood| (0..brood.len).for_each(|i| note(brood.get(i))));
             *next += 1;
         }
         self.landings.pop_front().into_iter().flatten().for_each(emit);

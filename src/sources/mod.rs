@@ -13,7 +13,7 @@ mod stroke;
 
 pub use clock::Clock;
 pub use drop::{Drop, Tap};
-pub use fountain::{Flights, Fountain, Jet, Varied};
+pub use fountain::{BROOD, Brood, Flights, Fountain, Jet, Varied};
 pub use oscillator::Oscillator;
 pub use rain::Rain;
 pub use schedule::Schedule;

@@ -14,8 +14,8 @@ use super::basin::Basin;
 use super::field::{Block, Field, LANES};
 use super::physics::Physics;
 
-/// Smaller values become zero, because denormal floats are very slow.
-const TINY: f32 = 1e-12;
+/// Adding this and taking it off again rounds away what is under 1e-12. Denormal floats are very slow.
+const FLUSH: f32 = 1e-5;
 /// A band of fewer blocks costs more to hand to a thread than to step.
 const LEAST_BAND: usize = 2048;
 
@@ -170,7 +170,7 @@ fn column<S: Simd>(simd: S, rows: [&[Block]; 3], at: usize) -> f32x16<S> {
 
 #[inline(always)]
 fn flush<S: Simd>(value: f32x16<S>) -> f32x16<S> {
-    value.abs().simd_lt(TINY).select(f32x16::splat(value.simd, 0.0), value)
+    (value + FLUSH) - FLUSH
 }
 
 #[cfg(test)]
