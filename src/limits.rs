@@ -16,6 +16,7 @@ pub const SCENE_BYTES: Limit = Limit { most: 16e6, unit: "bytes a scene file" };
 pub const JOBS: Limit = Limit { most: 100e3, unit: "jobs" };
 pub const DROPLETS: Limit = Limit { most: 2e6, unit: "droplets in the air" };
 pub const LAYERS: Limit = Limit { most: 256.0, unit: "layers" };
+pub const LAYER_PIXELS: Limit = Limit { most: 400e6, unit: "pixels in all layers" };
 pub const LETTERS: Limit = Limit { most: 10e3, unit: "characters a text" };
 pub const MOVES: Limit = Limit { most: 1e6, unit: "moves" };
 pub const GAME_SECONDS: Limit = Limit { most: 36e3, unit: "seconds a game" };

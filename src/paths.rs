@@ -1,5 +1,6 @@
 //! Comparing, relating and quoting paths.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use crate::diag::{Error, Result};
@@ -52,16 +53,27 @@ pub fn quoted(path: &Path) -> String {
     shlex::try_quote(&text).unwrap_or(text.clone()).into()
 }
 
-/// Refuses to write `output` if it is one of `inputs`, under any name.
-pub fn refuse_input(output: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let real = resolved(output);
-    match inputs.iter().any(|input| resolved(input) == real) {
-        true => Err(Error::new(
-            format!("{} is an input of this scene", output.display()),
-            "write the output under another name",
-        )),
-        false => Ok(()),
+/// Files that must not be written, under any name.
+pub struct Inputs(BTreeSet<PathBuf>);
+
+impl Inputs {
+    pub fn new(files: &[PathBuf]) -> Self {
+        Self(files.iter().map(|file| resolved(file)).collect())
     }
+
+    pub fn refuse(&self, output: &Path) -> Result<()> {
+        match self.0.contains(&resolved(output)) {
+            true => Err(Error::new(
+                format!("{} is an input of this scene", output.display()),
+                "write the output under another name",
+            )),
+            false => Ok(()),
+        }
+    }
+}
+
+pub fn refuse_input(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+    Inputs::new(inputs).refuse(output)
 }
 
 /// The files that `pattern` matches from `folder`, in order. Letter case is ignored in the extension,

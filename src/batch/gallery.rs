@@ -63,7 +63,8 @@ fn figure(job: &Job, outcome: &Outcome, folder: &Path) -> String {
 pub fn write(plan: &Path, jobs: &[Job], outcomes: &[Outcome]) -> Result<PathBuf> {
     let folder = folder(jobs, plan);
     let figures: String = jobs.iter().zip(outcomes).map(|(job, outcome)| figure(job, outcome, &folder)).collect();
-    let path = PathBuf::from(paths::relative(&folder.join("index.html"), Path::new(".")));
+    let path = folder.join("index.html");
+    let path = if plan.is_absolute() { path } else { paths::relative(&path, Path::new(".")).into() };
     page::write(&path, &page::whole(&paths::stem(plan), &format!("<div class=\"grid\">\n{figures}</div>\n{SCRIPT}")))
         .map(|()| path)
 }

@@ -19,6 +19,7 @@ pub struct Job {
     pub request: Request,
     /// The scene, or the picture that stands for one.
     source: PathBuf,
+    is_picture: bool,
     options: Options,
     /// A hash of all that decides the output but the content of `inputs`.
     pub recipe: String,
@@ -36,7 +37,7 @@ pub struct Job {
 impl Job {
     /// Jobs do not keep their scenes, of which there may be a hundred thousand.
     pub fn scene(&self) -> Result<Scene> {
-        Scene::load(&self.source, &self.options)
+        load(&self.source, self.is_picture, &self.options)
     }
 
     pub fn output(&self) -> &Path {
@@ -44,9 +45,19 @@ impl Job {
     }
 }
 
+fn load(source: &Path, is_picture: bool, options: &Options) -> Result<Scene> {
+    if is_picture { Scene::of_picture(source, options) } else { Scene::load(source, options) }
+}
+
 /// `source` is the text of the plan at `path`.
 pub fn parse(source: &Arc<Source>, path: &Path) -> Result<Vec<Job>> {
     let (root, report) = (syntax::parse(source)?, Report::default());
+    if root.get("job").is_none() && !root.entries().is_empty() && root.get("jobs").is_none() {
+        return Err(Error::new(
+            format!("{} has no [[job]], so it is not a plan", path.display()),
+            "a scene is rendered with `millpond render`",
+        ));
+    }
     let folder = path.parent().unwrap_or(Path::new(""));
     let tables = Table::open(&plan::GRAMMAR, Some(&root), &report).all("job");
     let entries: Vec<Entry> = tables.iter().filter_map(|table| Entry::read(table, folder)).collect();
@@ -85,7 +96,7 @@ fn settings(entry: &Entry, format: Format, [quality, max_size, codec, repeat]: [
         |takes: &dyn Fn(Format) -> bool| takes(format) || !entry.formats.iter().flatten().any(|&other| takes(other));
     Settings {
         quality: entry.qualities[quality].filter(|_| applies(&Format::is_lossy)),
-        max_size: entry.max_sizes[max_size].as_ref().map(|(_, bytes)| *bytes).filter(|_| applies(&Format::takes_cap)),
+        max_size: entry.max_sizes[max_size].as_ref().map(|(_, bytes)| *bytes).filter(|_| applies(&Format::is_lossy)),
         codec: entry.codecs[codec].filter(|codec| applies(&|format| format.codecs().contains(codec))),
         repeat: entry.repeats[repeat],
         force: false,
@@ -141,7 +152,8 @@ fn job(entry: &Entry, index: usize, folder: &Path) -> Result<Job> {
     let settings = settings(entry, format, [quality, max_size, codec, repeat]);
     let recipe = digest::of(format!("{} {format:?} {settings:?}", options.describe()).as_bytes());
     let span = entry.span.clone();
-    match Scene::load(&source, &options) {
+    let is_picture = entry.scenes[scene].is_none();
+    match load(&source, is_picture, &options) {
         Ok(mut scene) => {
             let picture = scene.background.paint.picture().map(|file| (file.path.clone(), 4 * file.size.area()));
             let output = output(
@@ -156,6 +168,7 @@ fn job(entry: &Entry, index: usize, folder: &Path) -> Result<Job> {
             Ok(Job {
                 request,
                 source,
+                is_picture,
                 options,
                 recipe,
                 inputs: scene.inputs,
@@ -171,11 +184,13 @@ fn job(entry: &Entry, index: usize, folder: &Path) -> Result<Job> {
         Err(error) if error.diagnostics().iter().all(|diagnostic| diagnostic.about_picture) => {
             let size = size.as_ref().and_then(|node| node.size().ok()).map(|size| size.to_string());
             let seed = seed.as_ref().and_then(|node| node.whole(0, i128::MAX).ok()).map(|seed| seed.to_string());
-            let inputs = [Scene::files(&source, &options), vec![source.clone()]].concat();
+            let inputs =
+                [if is_picture { Vec::new() } else { Scene::files(&source, &options) }, vec![source.clone()]].concat();
             let output = output(size.or_else(unknown), seed.or_else(unknown), picture.as_deref().or(Some(&inputs[0])))?;
             Ok(Job {
                 request: Request { settings, ..Request::new(output) },
                 source,
+                is_picture,
                 options,
                 recipe,
                 inputs,

@@ -30,7 +30,7 @@ pub const GRAMMAR: Section = Section {
             key("seed", Form::Many(&Form::Whole(0, u64::MAX as i128)), "Seeds"),
             key("format", Form::Many(&Form::Choice(FORMATS)), "Formats; without one, the output's extension says"),
             key("quality", Form::Many(&Form::Whole(1, 100)), "Qualities, for lossy formats"),
-            key("max_size", Form::Many(&Form::Bytes), "Caps on the size of a GIF or an MP4, such as \"8MB\""),
+            key("max_size", Form::Many(&Form::Bytes), "Caps on the size of a lossy file, such as \"8MB\""),
             key("codec", Form::Many(&Form::Choice(CODECS)), "Codecs, for video through ffmpeg"),
             key("repeat", Form::Many(&Form::Whole(1, 1_000_000)), "Periods of a loop to write"),
             key("set", Form::Table, "Any keys of the scene, such as { \"water.horizon\" = 0.55 }"),

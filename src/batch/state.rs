@@ -15,7 +15,7 @@ use crate::{encode, paths};
 /// One file, or all the frames of a folder.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
-    /// A hash of the sizes and the times of change.
+    /// A hash of the names, the sizes and the times of change.
     quick: String,
     content: String,
 }
@@ -27,7 +27,9 @@ fn quick(files: &[PathBuf]) -> Result<String> {
             .metadata()
             .and_then(|found| Ok((found.len(), found.modified()?)))
             .map_err(|cause| Error::io("read", file, &cause))?;
-        hasher.add(format!("{} {:?};", found.0, found.1.duration_since(UNIX_EPOCH)).as_bytes());
+        hasher.add(
+            format!("{:?} {} {:?};", paths::located(file), found.0, found.1.duration_since(UNIX_EPOCH)).as_bytes(),
+        );
     }
     Ok(hasher.finish())
 }

@@ -79,7 +79,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
         let places: Vec<_> = named.iter().map(|path| path.display().to_string()).collect();
         return Err(Error::new(
             format!("no scenes found in {}", places.join(", ")),
-            "a scene is a file that ends in .toml",
+            "a scene is a file that ends in .toml; `golden update --prune` deletes goldens that have none",
         ));
     }
     console.catch_signals(false)?;

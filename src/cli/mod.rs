@@ -82,7 +82,7 @@ pub fn main() -> ExitCode {
     };
     let console = Console::new(cli.quiet, json);
     std::panic::set_hook(Box::new(|_| {}));
-    limit_heap();
+    prepare_process();
     let result = crate::diag::catch(|| run(&cli, &console));
     result.map(|outcome| outcome as u8).unwrap_or_else(|error| console.fail(&error)).into()
 }
@@ -135,13 +135,15 @@ fn manual() -> std::io::Result<Vec<u8>> {
 }
 
 /// Once glibc has freed one large buffer it keeps all later ones on its heaps, where those of
-/// successive encoders and jobs pile up. A fixed threshold hands each back to the system.
-fn limit_heap() {
+/// successive encoders and jobs pile up. A fixed threshold hands each back to the system. And a limit
+/// on the size of files should fail a write, as a full disk does, rather than end the process.
+fn prepare_process() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code, reason = "mallopt has no safe wrapper")]
-    // SAFETY: it only sets two numbers of the allocator, and no other thread exists yet.
+    #[expect(unsafe_code, reason = "these calls have no safe wrapper")]
+    // SAFETY: they set two numbers of the allocator and ignore a signal, before any other thread exists.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
 }

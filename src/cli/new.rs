@@ -27,8 +27,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
-    let stem = args.background.as_deref().and_then(Path::file_stem).map(PathBuf::from);
-    let mut path = args.name.clone().or(stem).unwrap_or_else(|| "scene".into());
+    // `new lake.jpg` can only mean the background.
+    let (name, background) = match &args.name {
+        Some(name) if args.background.is_none() && name.is_file() && raster::is_picture(name) => {
+            (None, Some(name.clone()))
+        }
+        name => (name.clone(), args.background.clone()),
+    };
+    let stem = background.as_deref().and_then(Path::file_stem).map(PathBuf::from);
+    let mut path = name.or(stem).unwrap_or_else(|| "scene".into());
     if path.to_string_lossy().ends_with(std::path::is_separator) {
         path.push("scene");
     }
@@ -37,7 +44,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
     }
     let mut text =
         format!("#:schema ./{SCHEMA}\n{}", args.from.as_deref().map_or(Ok(starter::PLAIN), starter::example)?);
-    if let Some(picture) = &args.background {
+    if let Some(picture) = &background {
         raster::probe(picture)?;
         text = starter::with_picture(&text, &seen_from(&path, picture)?);
     }

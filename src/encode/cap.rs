@@ -104,8 +104,10 @@ pub fn write(
             fits = Some((tried, file));
         } else if tried == LOWEST {
             let share = (most as f64 / bytes as f64 * 100.0).floor();
-            let hint =
-                format!("reduce --size, --fps or --duration: about {share}% of these pixels and frames would fit");
+            let hint = match most {
+                ..100 => format!("a bare number is bytes; did you mean {most}MB?"),
+                _ => format!("reduce --size, --fps or --duration: about {share}% of these pixels and frames would fit"),
+            };
             let message = format!(
                 "at the lowest quality this takes {}, and --max-size is {}",
                 DecimalBytes(bytes),

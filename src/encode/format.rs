@@ -82,10 +82,6 @@ impl Format {
         self == Self::Wav || !self.codecs().is_empty()
     }
 
-    pub(crate) fn takes_cap(self) -> bool {
-        matches!(self, Self::Gif | Self::Mp4)
-    }
-
     /// About how many nanoseconds of one core a pixel takes to draw and to encode.
     pub(crate) fn cost(self) -> f64 {
         match self {

@@ -111,6 +111,14 @@ impl Output {
         self.is_stdout() || self.path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
     }
 
+    /// The name that frames of the scene `name` are tagged with here.
+    pub(crate) fn tag(&self, name: &str) -> String {
+        match &self.place {
+            Place::Frames(pattern) => format!("{name}{}", pattern.distinction().unwrap_or_default()),
+            _ => name.into(),
+        }
+    }
+
     /// The file, or the frames that are there.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         match &self.place {
@@ -136,7 +144,7 @@ impl Output {
             ));
         }
         if format == Format::Png && matches!(self.place, Place::File) && clip.len() > 1 {
-            let hint = "pick one with --frames N, or write a folder (frames/) or a pattern (shot_%04d.png)";
+            let hint = "write a folder (frames/) or a pattern (shot_%04d.png), or pick one with `render --frames N`";
             return Err(Error::new(
                 format!("{} holds one frame, and there are {}", self.path.display(), clip.len()),
                 hint,
@@ -160,10 +168,10 @@ impl Output {
                 "remove it, or write a GIF or a video",
             ));
         }
-        if settings.max_size.is_some() && !format.takes_cap() {
+        if settings.max_size.is_some() && !format.is_lossy() {
             return Err(Error::new(
-                format!("--max-size does not apply to {name}"),
-                "remove it, or write a GIF or an MP4",
+                format!("--max-size does not apply to {name}, which is lossless"),
+                "remove it, or write a GIF or a video",
             ));
         }
         if let Some(codec) = settings.codec.filter(|codec| !format.codecs().contains(codec)) {
@@ -247,7 +255,7 @@ impl Writer {
         notes: &mut Vec<String>,
     ) -> Result<u64> {
         let mut sink = match self.target {
-            Target::Frames(sequence) => return sequence.write(source, progress),
+            Target::Frames(sequence) => return sequence.write(source, progress, notes),
             Target::Stream(sink) => sink,
         };
         let quality = self.settings.quality.map_or(QUALITY, f64::from);

@@ -52,6 +52,14 @@ impl Pattern {
         format!("{}{number:0digits$}{}", self.prefix, self.suffix)
     }
 
+    /// What must be added to a frame's tag to tell it from that of another pattern with the same
+    /// names, as `take1%03d` and `take12%03d` have.
+    pub fn distinction(&self) -> Option<String> {
+        let is_digit = |letter: char| letter.is_ascii_digit();
+        (self.prefix.ends_with(is_digit) || self.suffix.starts_with(is_digit))
+            .then(|| format!(" as {}%d{}", self.prefix, self.suffix))
+    }
+
     /// The names of this pattern that are there, in order.
     fn names(&self) -> std::io::Result<Vec<String>> {
         let mut names = Vec::new();
@@ -88,16 +96,17 @@ impl Sequence {
         let folder = &pattern.folder;
         file::create_folder(folder)?;
         let names = pattern.names().map_err(|cause| Error::io("read the folder", folder, &cause))?;
+        let inputs = paths::Inputs::new(inputs);
         let (mut leftovers, numbers) = (Vec::new(), clip.frames.start..clip.frames.start + clip.len());
         for name in names {
             let path = folder.join(&name);
             let number = pattern.number(&name).and_then(|digits| digits.parse().ok());
             let replaced = number.is_some_and(|number| numbers.contains(&number) && pattern.name(clip, number) == name);
-            match (paths::refuse_input(&path, inputs), png::foreign_origin(&path, clip)) {
+            match (inputs.refuse(&path), png::foreign_origin(&path, clip)) {
                 (Err(is_input), _) if replaced => return Err(is_input),
-                (Ok(()), None) if !replaced && clip.is_whole() => leftovers.push(path),
+                (Ok(()), None) if !replaced && !clip.ranged => leftovers.push(path),
                 (_, Some(origin)) if !force => {
-                    let hint = "render into an empty folder, or add --force to write here all the same";
+                    let hint = "render into an empty folder, or move that file away; `render --force` writes here all the same";
                     return Err(Error::new(format!("{} is {origin}", path.display()), hint));
                 }
                 _ => {}
@@ -107,7 +116,7 @@ impl Sequence {
     }
 
     /// Returns the bytes written.
-    pub fn write(self, source: &dyn FrameSource, progress: &dyn Progress) -> Result<u64> {
+    pub fn write(self, source: &dyn FrameSource, progress: &dyn Progress, notes: &mut Vec<String>) -> Result<u64> {
         let (clip, encoder, bytes) = (source.clip(), Encoder::new(source), AtomicU64::new(0));
         let encode = |position, frame: &dyn super::Frame, out: &mut Vec<u8>| {
             encoder.file(frame, out)?;
@@ -116,6 +125,10 @@ impl Sequence {
         };
         raw::each_frame(source, 0..clip.len(), encoder.bytes(), progress, encode, |_| Ok(()))?;
         self.leftovers.iter().try_for_each(|path| file::remove(path))?;
+        notes.extend(
+            (!self.leftovers.is_empty())
+                .then(|| format!("removed {} leftover frames of an earlier run", self.leftovers.len())),
+        );
         Ok(bytes.into_inner())
     }
 }

@@ -22,6 +22,8 @@ pub struct Clip {
     /// The numbers of the frames, which are written `repeat` times over.
     pub frames: Range<usize>,
     pub repeat: usize,
+    /// Whether the frames were asked for by number, even if that is all of them.
+    pub ranged: bool,
     pub pass: Pass,
     pub matte: Pixel,
     /// Whether there is a soundtrack.

@@ -105,7 +105,7 @@ pub fn check(golden: &Golden, limits: Limits, progress: &dyn Progress) -> Result
     let (Golden { scene: path, folder }, accept) = (golden, update_command(&[&golden.scene], limits.dir));
     let manifest = match Manifest::read(folder)? {
         Found::Manifest(manifest) => manifest,
-        Found::Damaged(problem) => return Ok(Finding::of(golden, vec![problem], accept)),
+        Found::Damaged { problem, .. } => return Ok(Finding::of(golden, vec![problem], accept)),
         Found::Nothing => {
             manifest::load_scene(path, None)?;
             return Ok(Finding::of(golden, vec![format!("there is no golden at {}", folder.display())], accept));

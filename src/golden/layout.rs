@@ -33,7 +33,7 @@ fn claims(root: &Path) -> Result<BTreeMap<PathBuf, Option<PathBuf>>> {
     {
         match Manifest::read(&folder)? {
             Found::Nothing => None,
-            Found::Damaged(_) => claims.insert(folder, None),
+            Found::Damaged { .. } => claims.insert(folder, None),
             Found::Manifest(manifest) => {
                 claims.insert(folder.clone(), Some(paths::located(&folder.join(manifest.scene))))
             }
@@ -68,6 +68,7 @@ pub fn survey(named: &[PathBuf], dir: Option<&Path>, all_orphans: bool) -> Resul
             folders.push(paths::resolved(path));
         } else {
             scenes.push(path.clone());
+            folders.extend(all_orphans.then(|| paths::resolved(paths::folder_of(path))));
         }
     }
     let mut seen = BTreeSet::new();
@@ -88,8 +89,7 @@ pub fn survey(named: &[PathBuf], dir: Option<&Path>, all_orphans: bool) -> Resul
         let folder = claim(roots.entry(paths::resolved(&root)).or_default(), &root, &scene);
         goldens.push(Golden { scene, folder });
     }
-    let is_orphan =
-        |scene: &PathBuf| !scene.exists() && (all_orphans || folders.iter().any(|folder| scene.starts_with(folder)));
+    let is_orphan = |scene: &PathBuf| !scene.exists() && folders.iter().any(|folder| scene.starts_with(folder));
     let orphans = roots
         .into_values()
         .flatten()

@@ -106,9 +106,18 @@ pub fn hash_inputs(scene: &Scene, path: &Path) -> Result<BTreeMap<String, String
 /// What a golden's folder holds.
 pub enum Found {
     Nothing,
-    /// Such as by a merge conflict.
-    Damaged(String),
+    /// Such as by a merge conflict. The remembered flags are kept if their lines can be read.
+    Damaged {
+        problem: String,
+        keep: Option<Keep>,
+        size_flag: Option<String>,
+    },
     Manifest(Box<Manifest>),
+}
+
+fn salvage<T: serde::de::DeserializeOwned>(text: &str, key: &str) -> Option<T> {
+    let key = format!("\"{key}\":");
+    text.lines().find_map(|line| serde_json::from_str(line.trim().strip_prefix(&key)?.trim_end_matches(',')).ok())
 }
 
 impl Manifest {
@@ -143,12 +152,17 @@ impl Manifest {
             Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(Found::Nothing),
             other => other.map_err(|cause| Error::io("read", &path, &cause))?,
         };
-        Ok(match Self::parse(&encoding_rs::UTF_8.decode(&bytes).0) {
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        Ok(match Self::parse(&text) {
             Ok(manifest) => Found::Manifest(Box::new(manifest)),
             Err(_) if serde_json::from_slice(&bytes).is_ok_and(|Versioned { format }| format > FORMAT) => {
                 return Err(Error::new(format!("{} was made by a newer millpond", path.display()), "upgrade millpond"));
             }
-            Err(cause) => Found::Damaged(format!("{} is damaged: {cause}", path.display())),
+            Err(cause) => Found::Damaged {
+                problem: format!("{} is damaged: {cause}", path.display()),
+                keep: salvage(&text, "keep"),
+                size_flag: salvage(&text, "size_flag"),
+            },
         })
     }
 

@@ -25,13 +25,12 @@ const KEEP: Keep = Keep::Some(3);
 /// `keep` and `size` replace those that the golden remembers. A golden that passes is left as it is.
 pub fn update(golden: &Golden, keep: Option<Keep>, size: Option<&str>, progress: &dyn Progress) -> Result<Change> {
     let Golden { scene: path, folder } = golden;
-    let (old, change) = match Manifest::read(folder)? {
-        Found::Manifest(old) => (Some(old), Change::Updated),
-        Found::Damaged(_) => (None, Change::Updated),
-        Found::Nothing => (None, Change::Created),
+    let (change, remembered, old) = match Manifest::read(folder)? {
+        Found::Manifest(old) => (Change::Updated, (Some(old.keep), old.size_flag.clone()), Some(old)),
+        Found::Damaged { keep, size_flag, .. } => (Change::Updated, (keep, size_flag), None),
+        Found::Nothing => (Change::Created, (None, None), None),
     };
-    let size = size.or(old.as_ref().and_then(|old| old.size_flag.as_deref()));
-    let keep = keep.or(old.as_ref().map(|old| old.keep)).unwrap_or(KEEP);
+    let (keep, size) = (keep.or(remembered.0).unwrap_or(KEEP), size.or(remembered.1.as_deref()));
     let scene = manifest::load_scene(path, size)?;
     let renderer = Renderer::new(&scene, render::clip(&scene, Pass::Color), progress)?;
     let size_flag = size.map(|_| scene.size.to_string());

@@ -81,6 +81,9 @@ fn mix(from: Pixel, to: Pixel, at: i32) -> Pixel {
 }
 
 impl Image {
+    /// The most texels that are worth keeping, in frames.
+    pub const LARGEST: f64 = 4.0;
+
     /// `straight` is at the largest size that it is drawn; with `shrinks` it is also drawn smaller.
     pub fn new(mut straight: Canvas, shrinks: bool) -> Self {
         straight.repaint(|_, row| row.iter_mut().for_each(|pixel| *pixel = Colour::of(*pixel).premultiplied().pixel()));

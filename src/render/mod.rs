@@ -81,6 +81,7 @@ pub fn clip(scene: &Scene, pass: Pass) -> Clip {
         timeline,
         frames: 0..timeline.frames,
         repeat: 1,
+        ranged: false,
         pass,
         matte: scene.background.matte,
         sound: scene.sound.is_some() && pass == Pass::Color,
@@ -115,7 +116,13 @@ fn requested(scene: &mut Scene, request: &Request) -> Result<Clip> {
         scene.timeline = timeline;
         scene.notes.push(format!("rendered at {} fps, because players slow a faster GIF down", timeline.fps));
     }
-    let clip = Clip { frames, repeat: request.settings.repeat.unwrap_or(1).max(1), ..clip(scene, request.pass) };
+    let clip = Clip {
+        name: request.output.tag(&scene.name),
+        ranged: request.frames.is_some(),
+        frames,
+        repeat: request.settings.repeat.unwrap_or(1).max(1),
+        ..clip(scene, request.pass)
+    };
     if clip.repeat > 1 && !clip.loops() {
         let hint = if clip.is_whole() {
             "add loop = true to the scene, or --set loop=true"

@@ -18,6 +18,7 @@ pub struct Cost {
     pub impact_cells: f64,
     droplets: f64,
     layers: usize,
+    layer_pixels: f64,
 }
 
 impl Cost {
@@ -71,10 +72,11 @@ impl Cost {
             impact_cells: impact_cells + spray * timeline.frames as f64,
             droplets,
             layers: scene.layers.len(),
+            layer_pixels: scene.layers.iter().map(|layer| layer.drawn.pixels(scene.size)).sum(),
         }
     }
 
-    pub fn check(&self, classic: bool) -> Result<()> {
+    pub fn check_water(&self, classic: bool) -> Result<()> {
         if !classic {
             limits::CELLS.check(self.cells, "lower water.detail, or use a frame that is less long and thin")?;
         }
@@ -82,8 +84,15 @@ impl Cost {
             true => "use a smaller size, fewer frames or, in a loop, a lower water.damping",
             false => "lower water.detail, water.speed or the duration or, in a loop, water.half_life",
         };
-        limits::CELL_STEPS.check(self.cell_steps, hint)?;
+        limits::CELL_STEPS.check(self.cell_steps, hint)
+    }
+
+    pub fn check_layers(&self) -> Result<()> {
         limits::LAYERS.check(self.layers as f64, "join some sprites into one picture")?;
+        limits::LAYER_PIXELS.check(self.layer_pixels, "use fewer or smaller layers, or a smaller frame")
+    }
+
+    pub fn check_sources(&self) -> Result<()> {
         limits::DROPLETS.check(self.droplets, "lower the fountain's rate or speed, or raise its gravity")?;
         limits::IMPACTS.check(self.impacts, "lower the rate of the rain or the fountain, or shorten the scene")?;
         limits::IMPACT_CELLS.check(self.impact_cells, "use fewer drops, or a smaller radius")

@@ -46,5 +46,7 @@ pub fn all(root: &Node) -> Vec<PathBuf> {
             files.extend(keys.filter_map(|key| table.get(key.name)?.path().ok()));
         }
     }
+    let mut seen = std::collections::BTreeSet::new();
+    files.retain(|file| seen.insert(file.clone()));
     files
 }

@@ -11,9 +11,9 @@ use super::{FileName, PictureFile, edits, files};
 use crate::blocks::{Move, Replay, Setup, TICKS};
 use crate::diag::{Diagnostic, Span};
 use crate::layers::well::{DISSOLVE, Show};
-use crate::layers::{Blend, Look, Pose};
+use crate::layers::{Blend, Image, Look, Pose};
 use crate::limits;
-use crate::math::{Interval, Keys, Point};
+use crate::math::{Interval, Keys, Point, Size, square};
 use crate::raster::Pixel;
 use crate::raster::edit::{Adjustment, Cut};
 use crate::sources::Voice;
@@ -68,6 +68,20 @@ pub struct Splashes {
 }
 
 impl Drawn {
+    /// About how many pixels its image has on a `frame`.
+    pub fn pixels(&self, frame: Size) -> f64 {
+        let (pose, area) = match self {
+            Self::Sprite { file, cut, pose, .. } => {
+                (pose, cut.size(file.size).height as f64 / cut.size(file.size).width as f64)
+            }
+            Self::Text(Text { pose, by_width: true, .. }) => (pose, 0.5),
+            Self::Text(Text { pose, words, .. }) => (pose, words.chars().count() as f64),
+            Self::Well(show, _) => (&show.pose, 0.6),
+            Self::Spray { .. } => return 0.0,
+        };
+        (area * square(pose.scale.peak() * frame.shorter() as f64)).min(Image::LARGEST * frame.area() as f64)
+    }
+
     pub fn moves(&self) -> bool {
         match self {
             Self::Sprite { pose, .. } | Self::Text(Text { pose, .. }) => !pose.is_still(),
@@ -133,7 +147,8 @@ impl Script<'_> {
     pub(super) fn add_layer(&mut self, table: &Table, over: bool, drawn: Drawn) {
         let over = table.choice("plane", &[false, true]).unwrap_or(over);
         let blend = table.choice("blend", &[Blend::Alpha, Blend::Add, Blend::Multiply]).unwrap_or(Blend::Alpha);
-        let order = table.node.map_or((true, 0), |node| (node.span.source.folder.is_none(), node.span.range.start));
+        let order =
+            table.node.map_or((true, 0), |node| (!Arc::ptr_eq(&node.span.source, self.source), node.span.range.start));
         let order = if order.0 { (true, self.layers.len()) } else { order };
         self.layers.push(Layer { over, blend, drawn, order });
     }

@@ -56,7 +56,12 @@ impl Scene {
             scene.inputs.push(path.to_owned());
             return Ok(scene);
         }
-        let mut options = options.clone();
+        Self::of_picture(path, options)
+    }
+
+    /// A loop of light rain on the picture at `path`.
+    pub(crate) fn of_picture(path: &Path, options: &Options) -> Result<Self> {
+        let (name, mut options) = (crate::paths::stem(path), options.clone());
         options.overrides.insert(0, Override::file("millpond", "background.image", path));
         let mut scene = Self::read(&name, &starter_source(path), &options)?;
         scene.inputs.push(path.to_owned());
@@ -83,6 +88,11 @@ impl Scene {
 
     fn read(name: &str, source: &Arc<Source>, options: &Options) -> Result<Self> {
         let (mut root, report) = (tree::parse(source)?, Report::default());
+        if let Some(jobs) = root.get("job") {
+            return Err(jobs
+                .fault(format!("{} is a batch plan, not a scene", source.name), "run it with `millpond batch`")
+                .into());
+        }
         // Pixels and times keep the meaning that the file gives them, whatever is rendered.
         let own_size = root.get("size").and_then(|node| node.size().ok());
         let own_duration = root.get("duration").and_then(|node| node.time(0.0, LONGEST).ok());
@@ -115,6 +125,7 @@ impl Scene {
             timeline,
             written,
             seed,
+            source,
             frame_ruler,
             sources,
             layers,
@@ -145,9 +156,19 @@ impl Scene {
         };
         scene.review(&report, &source.name);
         if !report.has_errors() {
-            let blamed = ["detail", "speed", "half_life", "damping"].into_iter().find_map(|key| water_table.get(key));
-            let checked = Cost::of(&scene).check(matches!(scene.water, Water::Classic(_)));
-            report.keep_at(checked, blamed.or(top.get("duration")).map(|node| &node.span));
+            let (cost, of_water) =
+                (Cost::of(&scene), ["detail", "speed", "half_life", "damping"].map(|key| water_table.get(key)));
+            let blamed = of_water.into_iter().chain([top.get("duration")]).flatten().next();
+            report.keep_at(cost.check_water(matches!(scene.water, Water::Classic(_))), blamed.map(|node| &node.span));
+            let first = |names: &[&str]| {
+                names
+                    .iter()
+                    .find_map(|name| root.get(name))
+                    .and_then(|node| node.items().first())
+                    .map(|node| &node.span)
+            };
+            report.keep_at(cost.check_sources(), first(&["fountain", "rain", "drop", "stroke", "oscillator"]));
+            report.keep_at(cost.check_layers(), first(&["sprite", "text", "blocks", "fountain"]));
         }
         scene.warnings = report.finish()?;
         Ok(scene)
@@ -170,7 +191,8 @@ impl Scene {
                 .chain(oscillators.iter().map(|oscillator| &oscillator.strength))
                 .chain(winds.iter().map(|wind| &wind.strength))
                 .any(|strength| strength.peak() > 0.0);
-        if !moves {
+        // A source that is cut off has its own warning.
+        if !moves && !report.has_warnings() {
             report.add(Diagnostic::warning(
                 format!("nothing moves in {file}"),
                 "add a source, such as a line that says [[rain]]",

@@ -39,7 +39,7 @@ impl Ruler {
             return Ok(fraction);
         }
         let hint = match node.plain_number() {
-            Some(number) if number > 1.0 => {
+            Some(number) if number >= 2.0 => {
                 format!("plain numbers are fractions from 0 to 1; for pixels write \"{number}px\"")
             }
             _ => format!("places run from 0 at the top left to 1, \"100%\" or \"{pixels}px\" at the far side"),

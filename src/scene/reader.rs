@@ -43,6 +43,10 @@ impl Report {
         result.map_err(|error| placed(error).diagnostics().iter().for_each(|fault| self.add(fault.clone()))).ok()
     }
 
+    pub fn has_warnings(&self) -> bool {
+        !self.warnings.borrow().is_empty()
+    }
+
     pub fn has_errors(&self) -> bool {
         !self.errors.borrow().is_empty()
     }
@@ -188,9 +192,7 @@ impl<'a> Table<'a> {
     /// A number that may have keyframes. In a loop of `period`, it must end as it began.
     pub fn animated(&self, key: &str, default: f64, period: Option<f64>) -> Keys<f64> {
         let (least, most) = self.range(key);
-        let turn = if key == "angle" || key == "rotation" { 360.0 } else { f64::MAX };
-        let gap = |change: f64| (change - (change / turn).round() * turn).abs();
-        self.keyed(key, period, |node| node.number(least, most), gap).unwrap_or_else(|| Keys::constant(default))
+        self.keyed(key, period, |node| node.number(least, most), f64::abs).unwrap_or_else(|| Keys::constant(default))
     }
 
     /// `gap` measures a change of the value.
@@ -204,7 +206,11 @@ impl<'a> Table<'a> {
         let keys = self.read(key, |node| keyframes(node, parse))?;
         // The true length of a loop may be up to half a frame short of the duration that was asked for.
         let scale = keys.values().map(|value| gap(value - keys.at(0.0))).fold(0.0, f64::max);
-        if let Some(period) = period.filter(|&period| gap(keys.at(period) - keys.at(0.0)) > 0.01 * scale + 1e-9) {
+        let jump = |period: f64| match gap(keys.at(period) - keys.at(0.0)) {
+            degrees if key == "angle" || key == "rotation" => (degrees - 360.0 * (degrees / 360.0).round()).abs(),
+            change => change,
+        };
+        if let Some(period) = period.filter(|&period| jump(period) > 0.01 * scale + 1e-9) {
             let hint = format!("give `{key}` the same value at 0 s and at {period} s, or set loop = false");
             self.note(key, Diagnostic::error("these keyframes would jump at the seam of the loop", hint));
         }
@@ -254,7 +260,12 @@ fn unknown(root: &Section, section: &Section, entry: &Entry) -> Diagnostic {
     } else if homes.len() == 1 || !homes.is_empty() && section.name.is_empty() {
         format!("`{}` belongs under {}", entry.key, homes.join(" or "))
     } else {
-        format!("the keys here are {}", own.join(", "))
+        let for_plans = if section.key("set").is_some() {
+            "; keys of the scene go in set = { \"water.horizon\" = 0.5 }"
+        } else {
+            ""
+        };
+        format!("the keys here are {}{for_plans}", own.join(", "))
     };
     let place = if section.name.is_empty() { String::new() } else { format!(" in {}", section.heading()) };
     Diagnostic::error(format!("unknown key `{}`{place}", entry.key), hint).at(&entry.span)

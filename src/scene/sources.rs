@@ -1,9 +1,11 @@
 //! `[[drop]]`, `[[rain]]`, `[[stroke]]`, `[[oscillator]]` and `[[wind]]`.
 
+use std::sync::Arc;
+
 use super::places::Ruler;
 use super::reader::{EASINGS, Table};
 use super::{Layer, Mark, Sound, Water};
-use crate::diag::Diagnostic;
+use crate::diag::{Diagnostic, Source};
 use crate::math::{Ease, Interval, Keys, Point, Timeline};
 use crate::sources::{Drop, Oscillator, Path, Rain, Sources, Stroke, Tap, Touch};
 use crate::wave::surface::Force;
@@ -20,6 +22,8 @@ const LAKE_RATE: f64 = 8.5;
 /// What sources are read against, and what reading them leaves behind.
 pub struct Script<'a> {
     pub ruler: &'a Ruler,
+    /// The scene's own text.
+    pub source: &'a Arc<Source>,
     /// For layers.
     pub frame_ruler: Ruler,
     pub water: &'a Water,

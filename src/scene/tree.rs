@@ -49,10 +49,15 @@ pub fn read(path: &Path) -> Result<Arc<Source>> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     let folder = path.parent().map(Path::to_path_buf);
     let source = Arc::new(Source { name: path.display().to_string(), text: text.into_owned(), folder });
-    let stray = if malformed { '\u{fffd}' } else { '\0' };
-    match source.text.find(stray) {
+    if source.text.contains('\0') {
+        return Err(Error::new(
+            format!("{} is not a text file", source.name),
+            "a scene or a plan is TOML, saved as UTF-8",
+        ));
+    }
+    match source.text.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
         Some(at) => Err(Error::new("this file is not UTF-8 text", "save it with the encoding UTF-8")
-            .at(&Span { source, range: at..at + stray.len_utf8() })),
+            .at(&Span { source, range: at..at + 3 })),
         None => Ok(source),
     }
 }

@@ -46,15 +46,24 @@ impl Clip {
         let (id, parameters) = track.ok_or(Fault::Unsupported("it has no sound track")).map_err(unreadable)?;
         let mut decoder =
             symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default()).map_err(unreadable)?;
+        // A WAV that was written to a pipe states no length, or the largest that it can.
+        let endless = format
+            .default_track(TrackType::Audio)
+            .and_then(|track| track.num_frames)
+            .is_none_or(|frames| frames >= 1 << 28);
         let (mut samples, mut interleaved, mut rate) = (Vec::new(), Vec::<f32>::new(), RATE);
         while samples.len() as f64 <= (seconds + 0.1) * f64::from(rate) {
-            let Some(packet) = format.next_packet().map_err(unreadable)? else { break };
+            let packet = match format.next_packet() {
+                Err(Fault::IoError(cause)) if endless && cause.kind() == std::io::ErrorKind::UnexpectedEof => None,
+                other => other.map_err(unreadable)?,
+            };
+            let Some(packet) = packet else { break };
             if packet.track_id == id {
                 let decoded = decoder.decode(&packet).map_err(unreadable)?;
                 decoded.copy_to_vec_interleaved(&mut interleaved);
                 rate = decoded.spec().rate().max(1);
                 samples.extend(interleaved.chunks(decoded.spec().channels().count().max(1)).map(stereo));
-                let length = samples.len() as f64 / f64::from(rate.min(RATE));
+                let length = samples.len() as f64 / f64::from(rate);
                 limits::CLIP_SECONDS
                     .check(length, &format!("cut {} shorter; music repeats by itself", path.display()))?;
             }

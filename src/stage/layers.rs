@@ -45,7 +45,7 @@ pub fn layers(scene: &Scene, over: bool, library: &dyn Library) -> Result<Vec<La
 
 /// As many as the layer is ever drawn with, unless its image would be much larger than the frame.
 fn pixels_a_unit(pose: &Pose, extent: Point, frame: Size) -> f64 {
-    let by_area = (4.0 * frame.area() as f64 / (extent.x * extent.y)).sqrt();
+    let by_area = (Image::LARGEST * frame.area() as f64 / (extent.x * extent.y)).sqrt();
     (pose.scale.peak() * frame.shorter() as f64).min(by_area).min(32_000.0 / extent.x.max(extent.y)).max(1e-3)
 }
 

@@ -92,7 +92,7 @@ impl Waters {
 
     /// Warns of sources that are on the frame but touch no water that moves.
     pub fn review(&self, scene: &Scene) -> Vec<Diagnostic> {
-        let Engine::Capillary { view, .. } = &self.engine else { return Vec::new() };
+        let Engine::Capillary { view, basin, .. } = &self.engine else { return Vec::new() };
         let stirs = |at: &Point| self.is_water(*at);
         let dry = scene
             .marks
@@ -107,7 +107,14 @@ impl Waters {
             let hint = "move it onto nearer or open water; `millpond preview` shows where that is";
             Diagnostic::warning(format!("{} is {place}, so it makes no ripple", mark.label), hint).at(&mark.span)
         };
-        dry.take(50).map(warn).collect()
+        let all_land = basin.rows.iter().all(|row| row.wet.is_empty());
+        let no_water = all_land.then(|| {
+            Diagnostic::warning(
+                "there is no water, because land covers the whole frame",
+                "`millpond preview` shows the land",
+            )
+        });
+        dry.take(50).map(warn).chain(no_water).collect()
     }
 }
 

@@ -225,3 +225,36 @@ fn a_slurm_cluster_writes_the_same_files_as_one_machine_even_if_a_task_is_requeu
     Run::of(script.arg(repository("tests/slurm.sh")).arg(env!("CARGO_BIN_EXE_millpond")))
         .ends(0, &["the cluster's files are the same"]);
 }
+
+#[test]
+fn a_file_that_is_no_picture_fails_only_its_job_and_a_plan_adds_layers_on_top() {
+    let set = "set = { duration = 0.1, 'text.1.text' = '█', 'text.1.color' = 'blue', 'text.1.size' = 2 }";
+    let folder = planned(&format!(
+        "[[job]]\n{set}\nscene = 'text.toml'\noutput = 'top/'\n[[job]]\nbackground = 'photos/a*'\noutput = '{{background}}.gif'"
+    ));
+    folder.write(
+        "text.toml",
+        format!("size = '32x18'\n{}[[text]]\ntext = '█'\ncolor = 'red'\nsize = 2", "# a comment\n".repeat(20)),
+    );
+    folder.write("photos/about.txt", "my photos");
+    Run::of(&mut folder.command("batch plan.toml")).ends(1, &["about.txt is not a picture", "2 rendered"]);
+    assert_eq!(folder.picture("top/00000.png")[(16, 9)].0, [0, 0, 255, 255]);
+    folder.fails("render plan.toml -o x.gif", &["is a batch plan"]);
+    folder.fails("batch text.toml", &["not a plan"]);
+}
+
+#[test]
+fn another_scene_of_the_same_size_and_time_is_a_change() {
+    let folder = Folder::new();
+    for colour in ["red", "tan"] {
+        folder.write(colour, format!("size = '8x8'\nduration = 0.1\n[background]\ncolor = '{colour}'"));
+        std::fs::File::options()
+            .write(true)
+            .open(folder.path(colour))
+            .unwrap()
+            .set_modified(std::time::UNIX_EPOCH)
+            .unwrap();
+        folder.write("plan.toml", format!("[[job]]\nscene = '{colour}'\noutput = 'out.gif'"));
+        assert_eq!(rendered(&folder, ""), ["out.gif"]);
+    }
+}

@@ -161,6 +161,10 @@ fn each_limit_is_refused_with_the_value_and_the_limit() {
         ("duration = 60\n[[rain]]\nrate = 1e7", "600,000,000 impacts is over the limit of 100,000,000"),
         ("[[rain]]\nrate = 1e6\nradius = 1", "touched by impacts and droplets is over the limit"),
         ("[background]\nimage = 'giant.gif'", "3,600,000,000 pixels a picture is over the limit of 250,000,000"),
+        (
+            &format!("size = '8k'\n{}", "[[text]]\ntext = 'a'\nsize = 8\n".repeat(4)),
+            "pixels in all layers is over the limit",
+        ),
         (&"#".repeat(16_000_001), "16,000,001 bytes a scene file is over the limit of 16,000,000"),
     ];
     for (scene, message) in cases {

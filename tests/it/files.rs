@@ -47,9 +47,9 @@ fn a_full_render_removes_its_own_leftovers_and_a_range_removes_nothing() {
     let folder = Folder::with(SCENE);
     folder.ok("render scene.toml -o f/");
     folder.write("f/notes.txt", "mine");
-    folder.ok("render scene.toml -o f --frames 0..2");
+    folder.ok("render scene.toml -o f --frames 0..3 --duration 0.1");
     assert_eq!(folder.list("f").len(), 7);
-    folder.ok("render scene.toml -o f --duration 0.1");
+    folder.ok("render scene.toml -o f --duration 0.1").ends(0, &["removed 3 leftover frames"]);
     assert_eq!(folder.list("f"), ["00000.png", "00001.png", "00002.png", "notes.txt"]);
 }
 
@@ -63,6 +63,8 @@ fn numbered_files_of_another_origin_stop_a_render_unless_it_is_forced() {
     folder.fails("render scene.toml -o f/", &["the scene \"湖\"", "--force"]);
     folder.fails("render 湖.toml -o f/ --pass normal", &["the color pass"]);
     assert!(folder.read("f/00000.png") == before);
+    folder.ok("render scene.toml -o p/take12%03d.png");
+    folder.fails("render scene.toml -o p/take1%03d.png", &["take12000.png is a frame of"]);
     folder.save("g/0099.png", &busy(4, 4));
     folder.fails("render scene.toml -o g/", &["0099.png is a numbered file that millpond did not make"]);
     folder.ok("render scene.toml -o g/ --force");
@@ -123,15 +125,14 @@ fn frames_that_are_there_after_a_kill_are_whole() {
     assert!(frames.len() > 10 && frames.iter().all(|name| folder.picture(&format!("f/{name}")).width() == 320));
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_an_error_that_leaves_the_previous_file_and_no_other() {
     for out in ["out.gif", "out.mp4", "out.apng", "out.y4m", "out.png --frames 9"] {
         let (folder, name) = (Folder::with(SCENE), out.split(' ').next().unwrap());
         folder.write(name, "previous");
         // A limit on the size of files fails a write just as a full disk does.
-        let script =
-            format!("trap '' XFSZ; ulimit -f 8; exec \"$0\" render scene.toml --size 640x360 --duration 1 -o {out}");
+        let script = format!("ulimit -f 8; exec \"$0\" render scene.toml --size 640x360 --duration 1 -o {out}");
         folder.shell(&script).ends(2, &[&format!("cannot write {name}"), "free some space"]);
         assert!(folder.list("") == [name, "scene.toml"] && folder.read(name) == b"previous");
     }

@@ -129,6 +129,11 @@ fn a_missing_or_damaged_golden_fails_and_an_update_mends_it() {
         folder.ok("golden update scene.toml");
         folder.ok("golden check scene.toml");
     }
+    folder.ok("golden update scene.toml --keep 5 --size 32x18");
+    let whole = folder.read("golden/scene/golden.json");
+    folder.write("golden/scene/golden.json", [b"<<<<<<< HEAD\n".to_vec(), whole.clone()].concat());
+    folder.ok("golden update scene.toml");
+    assert!(folder.read("golden/scene/golden.json") == whole, "the remembered flags were lost");
     differs(&folder, "scene.toml --dir elsewhere", &["there is no golden", "update scene.toml --dir elsewhere"]);
     folder.write("golden/scene/golden.json", "{\"format\": 2}");
     folder.fails("golden update scene.toml", &["newer millpond"]);
@@ -178,7 +183,9 @@ fn scenes_with_one_name_keep_their_own_goldens_and_lost_ones_are_only_pruned() {
         folder.ok(&format!("golden update s --prune {dir}"));
         folder.ok(&format!("golden check s {dir}"));
     }
-    assert!(folder.list("g").len() == 2 && folder.list("s/a/golden").is_empty());
+    std::fs::rename(folder.path("s"), folder.path("moved")).unwrap();
+    folder.ok("golden update moved/b/pond.toml --dir g --prune");
+    assert!(folder.list("g").len() == 2 && folder.list("moved/a/golden").is_empty());
 }
 
 #[cfg(unix)]

@@ -50,6 +50,8 @@ fn keyframes_that_would_jump_at_the_seam_are_an_error() {
     let folder = Folder::with("duration = 2\nloop = true\n[[rain]]\nrate = { keys = [[0, 1], [2, 9]] }");
     folder.fails("check scene.toml", &["scene.toml:4:8", "would jump at the seam", "same value at 0 s and at 2 s"]);
     folder.ok("check scene.toml --set loop=false");
+    Folder::with("fps = 29.97\nduration = 20\nloop = true\n[[wind]]\nangle = { keys = [[0, 0], [20, 360]] }")
+        .ok("check scene.toml");
 }
 
 #[test]

@@ -80,8 +80,10 @@ impl Dice {
     }
 }
 
-/// Each section's name, heading and keys.
-fn sections() -> Vec<(String, String, Vec<(String, Value)>)> {
+/// A name, a heading, and each key with its schema.
+type Section = (String, String, Vec<(String, Value)>);
+
+fn sections() -> Vec<Section> {
     let schema = Folder::new().ok("schema scene").json();
     let mut all = vec![(String::new(), String::new(), Vec::new())];
     for (name, part) in schema["properties"].as_object().unwrap() {

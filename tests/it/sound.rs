@@ -73,7 +73,10 @@ fn every_source_of_impacts_sounds_unless_it_is_on_land_and_a_downpour_does_not_c
 fn a_source_may_have_its_own_clip_and_music_lies_underneath_with_fades() {
     let folder = Folder::with("duration = 3\n[sound]\n[[drop]]\ntime = 1\nsound = 'tone.wav'");
     tone(&folder, "tone.wav", 22_050, 0.5);
-    let own = heard(&folder, "");
+    let (own, mut piped) = (heard(&folder, ""), folder.read("tone.wav"));
+    [4, 40].into_iter().for_each(|length| piped[length..length + 4].fill(255));
+    folder.write("piped.wav", piped);
+    assert!(heard(&folder, "--set drop.0.sound=piped.wav")[..70_000] == own[..70_000]);
     assert!((pitch(&own[RATE..][..24_000]) - 440.0).abs() < 3.0 && loudness(&own[72_100..], 0) == 0.0);
 
     folder.write(

@@ -33,7 +33,7 @@ fn a_photo_is_the_scene_that_new_writes_for_it() {
     let folder = Folder::new();
     folder.save("photos/it's \"a\" lake.png", &busy(120, 80));
     folder.save("photos/tarn.png", &busy(120, 80));
-    folder.ok("new --background photos/tarn.png");
+    folder.ok("new photos/tarn.png");
     Run::of(folder.command("new deep/er --background").arg("photos/it's \"a\" lake.png")).ends(0, &[]);
     let render =
         |scene: &str| folder.ok(&format!("render {scene} --horizon 0.4 --frames 0..3 -o - --format rgba")).stdout;
