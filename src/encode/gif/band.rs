@@ -7,6 +7,7 @@
 //! A pixel changes only when what it shows is no longer near enough, so the dither stays put. Where
 //! the water is calm it shows exactly the dithered calm picture, so a ripple leaves no trail.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::lzw::{Bits, Coder};
@@ -161,35 +162,31 @@ impl Row {
         let len = shown.len();
         let (nearest, opening, leeway) =
             (&self.nearest[at..][..len], &self.opening[at..][..len], &self.leeway[at..][..len]);
-        let mut string = coder.string;
+        let mut state = coder.state;
         for x in 0..len {
-            let (before, keep) = (shown[x], if OVERLAY { CLEAR } else { index_of(shown[x]) });
+            let (string, before, keep) = (state.string, shown[x], if OVERLAY { CLEAR } else { index_of(shown[x]) });
             let kept = if OVERLAY { coder.with_clear(string) } else { coder.with(string, keep) };
             let (kept, best) = (kept & (leeway[x] & MAY_KEEP).wrapping_neg(), coder.with(string, index_of(nearest[x])));
-            let (mut code, mut ink) = std::hint::select_unpredictable(kept != 0, (kept, before), (best, nearest[x]));
+            let (mut code, mut ink) = select_unpredictable(kept != 0, (kept, before), (best, nearest[x]));
             if search > 0 && code == 0 {
                 let (target, mut most) =
                     (Tone([0, 1, 2].map(|axis| self.target[axis][at + x])), (leeway[x] >> 1) as i32);
                 for (index, other) in coder.continuations(string).take(search) {
                     let error = target.distance(palette.tones[usize::from(index)]);
-                    (most, code, ink) = std::hint::select_unpredictable(
+                    (most, code, ink) = select_unpredictable(
                         error < most,
                         (error, other, palette.inks[usize::from(index)]),
                         (most, code, ink),
                     );
                 }
             }
-            if code == 0 {
-                ink = opening[x];
-                code = coder.restart(
-                    string,
-                    std::hint::select_unpredictable(ink == before, keep, index_of(ink)),
-                    search > 0,
-                );
+            let opens = select_unpredictable(opening[x] == before, keep, index_of(opening[x]));
+            if search > 0 && code == 0 {
+                coder.list(state, opens);
             }
-            (string, shown[x]) = (code, ink);
+            (state, shown[x]) = (coder.step(state, code, opens), select_unpredictable(code == 0, opening[x], ink));
         }
-        coder.string = string;
+        coder.state = state;
     }
 
     /// Records what the pixels from `at` on get wrong, but for those that had no choice.
@@ -313,7 +310,10 @@ fn code_row<const OVERLAY: bool>(
             let span = Span { at, drawn: &drawn[at..end], last: &last[at..], calm, calm_inks, masking };
             row.aim(&common.palette, at, span.drawn);
             row.weigh(&span, &shown[at..], loss.tolerance);
-            row.code::<OVERLAY>(&common.palette, loss.search, coder, at, &mut shown[at..end]);
+            match loss.search {
+                0 => row.code::<OVERLAY>(&common.palette, 0, coder, at, &mut shown[at..end]),
+                search => row.code::<OVERLAY>(&common.palette, search, coder, at, &mut shown[at..end]),
+            }
             row.settle(at, &shown[at..end]);
         }
         at = end;

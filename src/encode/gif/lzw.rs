@@ -1,12 +1,15 @@
 //! GIF's LZW, laid open so that the pixels can be chosen to suit the dictionary.
 
+use std::hint::select_unpredictable;
+
 use super::palette::CLEAR;
 
 const RESET: u32 = 256;
 const END: u32 = 257;
 const CODES: u32 = 4096;
-/// Places in the hash table. Of two strings with one place the older is forgotten, which is rare.
-const PLACES: usize = 1 << 14;
+/// Places in the hash table. Of two strings with one place the older is forgotten, which costs a little
+/// size and keeps the table in the L1 cache.
+const PLACES: usize = 1 << 13;
 const NARROWEST: u32 = 9;
 
 /// Bits, the lowest first.
@@ -60,33 +63,46 @@ struct Family {
     last: u8,
 }
 
-/// Code 0 is no longer string's, so it means "none" wherever one is looked for.
+/// Code 0 is no longer string's, so it means "none" wherever one is looked for. Each table has a
+/// spare place at its end, where a step that adds nothing can write.
 struct Dictionary {
     /// A string's last index above its code, at a place that its parent and that index give.
-    places: [u32; PLACES],
-    cleared: [u16; CODES as usize],
+    places: [u32; PLACES + 1],
+    cleared: [u16; CODES as usize + 1],
     families: [Family; CODES as usize],
+    /// The code that was written as each one was made. They are packed into bits later, all at once.
+    written: [u16; CODES as usize],
 }
+
+/// How far the coder has come. It is apart from the dictionary so that a loop can keep it in registers.
+#[derive(Clone, Copy)]
+pub struct State {
+    /// The string matched so far.
+    pub string: u32,
+    next: u32,
+}
+
+/// Before a band's first pixel. `RESET` has no children, so that pixel ends it; what is then written
+/// lies before the first code, and is never packed.
+const START: State = State { string: RESET, next: END };
 
 pub struct Coder {
     dictionary: Box<Dictionary>,
-    next: u32,
-    width: u32,
-    /// The string matched so far; `RESET`, which has no children, before the first pixel.
-    pub string: u32,
+    pub state: State,
     bits: Bits,
 }
 
 impl Default for Coder {
     fn default() -> Self {
-        let dictionary = Box::new(Dictionary { places: [0; _], cleared: [0; _], families: [Family::default(); _] });
-        Self { dictionary, next: END + 1, width: NARROWEST, string: RESET, bits: Bits::default() }
+        let dictionary =
+            Box::new(Dictionary { places: [0; _], cleared: [0; _], families: [Family::default(); _], written: [0; _] });
+        Self { dictionary, state: START, bits: Bits::default() }
     }
 }
 
 #[inline(always)]
 fn place(string: u32, index: u8) -> usize {
-    (string ^ u32::from(index).wrapping_mul(0x9e37_79b1) >> 18) as usize % PLACES
+    (string ^ u32::from(index).wrapping_mul(0x9e37_79b1) >> (32 - PLACES.ilog2())) as usize % PLACES
 }
 
 #[inline(always)]
@@ -99,7 +115,7 @@ impl Coder {
     #[inline(always)]
     pub fn with(&self, string: u32, index: u8) -> u32 {
         let found = self.dictionary.places[place(string, index)] ^ u32::from(index) << 12;
-        std::hint::select_unpredictable(found < CODES, found, 0)
+        select_unpredictable(found < CODES, found, 0)
     }
 
     /// The same for `CLEAR`, which is asked for most and never forgotten.
@@ -120,62 +136,60 @@ impl Coder {
         })
     }
 
-    /// Writes `string`, and returns the string that is only `index`. With `list`, which must be the
-    /// same all through a band, the two are remembered for [`Coder::continuations`].
+    /// Remembers for [`Coder::continuations`] that the next step ends the string with `index`.
     #[inline(always)]
-    pub fn restart(&mut self, string: u32, index: u8, list: bool) -> u32 {
-        if string != RESET {
-            let Dictionary { places, cleared, families } = &mut *self.dictionary;
-            places[place(string, index)] = u32::from(index) << 12 | self.next;
-            let cleared = &mut cleared[slot(string)];
-            *cleared = std::hint::select_unpredictable(index == CLEAR, self.next as u16, *cleared);
-            if list && index != CLEAR {
-                let sibling = std::mem::replace(&mut families[slot(string)].child, self.next as u16);
-                families[slot(self.next)] = Family { child: 0, sibling, last: index };
-            }
-            self.emit(string);
-            if self.next == CODES {
-                self.reset();
-            }
+    pub fn list(&mut self, state: State, index: u8) {
+        if index != CLEAR {
+            let families = &mut self.dictionary.families;
+            let sibling = std::mem::replace(&mut families[slot(state.string)].child, state.next as u16);
+            families[slot(state.next)] = Family { child: 0, sibling, last: index };
         }
-        index.into()
     }
 
+    /// Takes one pixel: by the code `longer` or, if that is 0, by ending the string and beginning
+    /// another with `index`. Which of the two cannot be predicted, so neither is a branch.
     #[inline(always)]
-    fn emit(&mut self, string: u32) {
-        self.bits.push(string, self.width);
-        self.width += u32::from(self.next == 1 << self.width);
-        self.next += 1;
+    pub fn step(&mut self, State { string, next }: State, longer: u32, index: u8) -> State {
+        let (Dictionary { places, cleared, written, .. }, ends) = (&mut *self.dictionary, longer == 0);
+        written[slot(next)] = string as u16;
+        places[select_unpredictable(ends, place(string, index), PLACES)] = u32::from(index) << 12 | next;
+        cleared[select_unpredictable(ends & (index == CLEAR), slot(string), CODES as usize)] = next as u16;
+        let (string, next) = (select_unpredictable(ends, index.into(), longer), next + u32::from(ends));
+        State { string, next: if next == CODES { self.reset(next) } else { next } }
     }
 
+    /// Packs the codes before `next`, and empties the dictionary. Returns its first free code.
     #[cold]
-    fn reset(&mut self) {
-        self.bits.push(RESET, self.width);
-        let Dictionary { places, cleared, families } = &mut *self.dictionary;
+    fn reset(&mut self, next: u32) -> u32 {
+        let Dictionary { places, cleared, families, written } = &mut *self.dictionary;
+        // The decoder's codes are as wide as the last one that it has made.
+        let width = |next: u32| (next - 1).ilog2() + 1;
+        (END + 1..next).for_each(|made| self.bits.push(written[slot(made)].into(), width(made)));
+        self.bits.push(RESET, width(next));
         places.fill(0);
         cleared.fill(0);
         families.fill(Family::default());
-        (self.next, self.width) = (END + 1, NARROWEST);
+        END + 1
     }
 
     /// Takes `count` clear pixels.
     #[inline(always)]
     pub fn clear_run(&mut self, count: usize) {
-        let mut string = self.string;
+        let mut state = self.state;
         for _ in 0..count {
-            string = match self.with_clear(string) {
-                0 => self.restart(string, CLEAR, false),
-                longer => longer,
-            };
+            match self.with_clear(state.string) {
+                0 => state = self.step(state, 0, CLEAR),
+                longer => state.string = longer,
+            }
         }
-        self.string = string;
+        self.state = state;
     }
 
     /// Ends a band of at least one pixel, and is ready for another.
     pub fn finish(&mut self) -> Bits {
-        let string = std::mem::replace(&mut self.string, RESET);
-        self.emit(string);
-        self.reset();
+        let State { string, next } = std::mem::replace(&mut self.state, START);
+        self.dictionary.written[slot(next)] = string as u16;
+        self.reset(next + 1);
         let bytes = Vec::with_capacity(self.bits.bytes.len() * 9 / 8);
         std::mem::replace(&mut self.bits, Bits { bytes, ..Bits::default() })
     }
