@@ -7,9 +7,8 @@ use super::palette::CLEAR;
 const RESET: u32 = 256;
 const END: u32 = 257;
 const CODES: u32 = 4096;
-/// Places in the hash table. Of two strings with one place the older is forgotten, which costs a little
-/// size and keeps the table in the L1 cache.
-const PLACES: usize = 1 << 13;
+/// Places in the hash table. Of two strings with one place the older is forgotten, which is rare.
+const PLACES: usize = 1 << 14;
 const NARROWEST: u32 = 9;
 
 /// Bits, the lowest first.
