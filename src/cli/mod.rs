@@ -6,6 +6,7 @@ mod console;
 mod golden;
 mod new;
 mod preview;
+mod process;
 mod render;
 mod scene_args;
 mod schema;
@@ -15,6 +16,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
+pub use self::process::Allocator;
 use crate::diag::{Error, Result};
 use crate::math::simd;
 
@@ -82,7 +84,7 @@ pub fn main() -> ExitCode {
     };
     let console = Console::new(cli.quiet, json);
     std::panic::set_hook(Box::new(|_| {}));
-    prepare_process();
+    process::prepare();
     let result = crate::diag::catch(|| run(&cli, &console));
     result.map(|outcome| outcome as u8).unwrap_or_else(|error| console.fail(&error)).into()
 }
@@ -132,18 +134,4 @@ fn manual() -> std::io::Result<Vec<u8>> {
         page.extend(format!(".SH \"{name}\"\n{}", String::from_utf8_lossy(&section).replace(".SH ", ".SS ")).bytes());
     }
     Ok(page)
-}
-
-/// Once glibc has freed one large buffer it keeps all later ones on its heaps, where those of
-/// successive encoders and jobs pile up. A fixed threshold hands each back to the system. And a limit
-/// on the size of files should fail a write, as a full disk does, rather than end the process.
-fn prepare_process() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code, reason = "these calls have no safe wrapper")]
-    // SAFETY: they set two numbers of the allocator and ignore a signal, before any other thread exists.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-    }
 }
