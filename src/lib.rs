@@ -54,6 +54,8 @@ pub use progress::Progress;
 pub use render::{Frames, Request, Summary, check, render};
 pub use scene::{Options, Override, Scene};
 
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
 /// The parsers that have no public way in, for `cargo fuzz`.
 #[cfg(fuzzing)]
 pub mod fuzzing {

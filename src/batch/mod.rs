@@ -1,6 +1,5 @@
 //! Batches: a plan multiplied out into jobs, of which only the outdated ones are rendered.
 
-mod cache;
 pub mod gallery;
 mod jobs;
 mod plan;

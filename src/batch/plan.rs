@@ -8,8 +8,7 @@ use super::template::Template;
 use crate::diag::{Diagnostic, Error, Span};
 use crate::encode::{Codec, Format};
 use crate::paths;
-use crate::scene::grammar::{Form, Section, key};
-use crate::scene::syntax::{Node, Parsed, Table, Value};
+use crate::scene::syntax::{Form, Node, Parsed, Section, Table, Value, key};
 use crate::scene::{Override, parse_bytes};
 
 const FORMATS: &[&str] = &["png", "gif", "apng", "mp4", "webm", "mov", "webp", "y4m", "wav", "rgba", "rgb24"];

@@ -10,7 +10,6 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::cache::Cache;
 use super::jobs::Job;
 use super::state::{self, Stamp};
 use crate::diag::{Error, Result};
@@ -18,6 +17,7 @@ use crate::encode;
 use crate::pool::lock;
 use crate::progress::{Progress, proceed};
 use crate::render::{Summary, render_with};
+use crate::stage::Cache;
 
 /// The bytes that decoded pictures may hold, unless the running jobs' own are more.
 const CACHE: usize = 512 << 20;

@@ -8,6 +8,7 @@ use std::time::UNIX_EPOCH;
 use serde::{Deserialize, Serialize};
 
 use super::jobs::Job;
+use crate::VERSION;
 use crate::diag::{Error, Result};
 use crate::digest::{self, Hasher};
 use crate::{encode, paths};
@@ -50,8 +51,6 @@ struct Record {
     inputs: Stamp,
     output: Stamp,
 }
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub fn path(output: &Path) -> PathBuf {
     let name = output.file_name().unwrap_or_default().as_encoded_bytes();

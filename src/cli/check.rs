@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::Outcome;
-use super::console::Console;
+use super::console::{Console, clauses};
 use super::scene_args::{Overrides, expand_all};
 use crate::diag::Result;
 use crate::render;
@@ -45,7 +45,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
         }
         if let Some((_, scene)) = checked.as_ref().ok().filter(|_| ok) {
             let (size, timeline) = (scene.size(), scene.timeline());
-            let notes: String = scene.notes.iter().map(|note| format!("; {note}")).collect();
+            let notes = clauses(&scene.notes);
             console.say(&format!(
                 "{}: ok, {} frames of {size} at {} fps{notes}",
                 path.display(),

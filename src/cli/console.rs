@@ -102,6 +102,11 @@ impl Console {
     }
 }
 
+/// `notes` as clauses, to end a line with.
+pub fn clauses(notes: &[String]) -> String {
+    notes.iter().map(|note| format!("; {note}")).collect()
+}
+
 impl Progress for Console {
     fn begin(&self, what: &str, frames: usize) {
         self.bar.reset();

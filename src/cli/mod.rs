@@ -4,6 +4,7 @@ mod batch;
 mod check;
 mod console;
 mod golden;
+mod man;
 mod new;
 mod preview;
 mod process;
@@ -113,25 +114,8 @@ fn run(cli: &Cli, console: &Console) -> Result<Outcome> {
             clap_complete::generate(*shell, &mut Cli::command(), "millpond", &mut script);
             console.data(&script).map(|()| Outcome::Done)
         }
-        Command::Man => {
-            console.data(&manual().map_err(|cause| Error::fault(cause.to_string()))?).map(|()| Outcome::Done)
-        }
+        Command::Man => console
+            .data(&man::page(Cli::command()).map_err(|cause| Error::fault(cause.to_string()))?)
+            .map(|()| Outcome::Done),
     })
-}
-
-/// One page, with the arguments of every command.
-fn manual() -> std::io::Result<Vec<u8>> {
-    let (mut page, mut top) = (Vec::new(), Cli::command().disable_help_subcommand(true));
-    top.build();
-    clap_mangen::Man::new(top.clone()).render(&mut page)?;
-    let leaves = top.get_subcommands().flat_map(|command| {
-        if command.has_subcommands() { command.get_subcommands().collect() } else { vec![command] }
-    });
-    for command in leaves {
-        let (name, mut section) = (command.get_bin_name().unwrap_or_default().to_uppercase(), Vec::new());
-        let manual = clap_mangen::Man::new(command.clone());
-        manual.render_synopsis_section(&mut section).and_then(|()| manual.render_options_section(&mut section))?;
-        page.extend(format!(".SH \"{name}\"\n{}", String::from_utf8_lossy(&section).replace(".SH ", ".SS ")).bytes());
-    }
-    Ok(page)
 }

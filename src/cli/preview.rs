@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::Outcome;
-use super::console::Console;
+use super::console::{Console, clauses};
 use super::scene_args::{Overrides, expand_one};
 use crate::diag::{Error, Result};
 use crate::progress::proceed;
@@ -78,7 +78,7 @@ fn draw(scene: &Path, options: &Options, sheet: &Path, console: &Console) -> Res
     let (canvas, warnings) = preview::sheet(&scene, console)?;
     encode::write_whole(sheet, &encode::encode_still(&canvas)?)?;
     console.warn(&warnings);
-    let notes: String = scene.notes.iter().map(|note| format!("; {note}")).collect();
+    let notes = clauses(&scene.notes);
     console.say(&format!("{}: a sheet of {}{notes}", sheet.display(), scene.name));
     Ok(())
 }

@@ -9,7 +9,7 @@ use indicatif::DecimalBytes;
 use serde_json::json;
 
 use super::Outcome;
-use super::console::Console;
+use super::console::{Console, clauses};
 use super::scene_args::{Overrides, expand_one};
 use crate::diag::{Error, Result};
 use crate::encode::{Codec, Format, Output, Settings};
@@ -124,7 +124,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Outcome> {
         ),
     };
     let name = if request.output.is_stdout() { "standard output".into() } else { args.output.display().to_string() };
-    let notes: String = summary.notes.iter().map(|note| format!("; {note}")).collect();
+    let notes = clauses(&summary.notes);
     let encoder = summary.encoder.as_ref().map(|encoder| format!(", {encoder}")).unwrap_or_default();
     console.say(&format!("{name}: {frames}{encoder}, {} in {seconds:.2} s{notes}", DecimalBytes(summary.bytes)));
     console.json(&json!({

@@ -6,7 +6,8 @@ use super::Outcome;
 use super::console::Console;
 use crate::batch;
 use crate::diag::Result;
-use crate::scene::grammar::{self, EASES, Form, Section};
+use crate::scene::grammar::{self, EASES};
+use crate::scene::syntax::{Form, Section};
 
 /// Print the JSON Schema of scenes or of batch plans, for editors
 #[derive(clap::Args)]

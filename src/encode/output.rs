@@ -3,33 +3,15 @@
 
 use std::path::{Path, PathBuf};
 
+use super::ffmpeg;
 use super::file::Sink;
-use super::format::{Codec, Format};
-use super::pixels::Layout;
+use super::format::Format;
 use super::sequence::{Pattern, Sequence};
-use super::source::{Clip, FrameSource, Soundtrack};
-use super::{cap, ffmpeg, gif, png, raw, wav, y4m};
+use super::settings::Settings;
+use super::source::Clip;
+use super::writer::{Target, Writer};
 use crate::diag::{Error, Result};
 use crate::optics::Pass;
-use crate::progress::Progress;
-
-/// The quality of lossy formats where none is asked for.
-const QUALITY: f64 = 80.0;
-
-/// How frames are encoded.
-#[derive(Debug, Clone, Default)]
-pub struct Settings {
-    /// From 1 to 100, for lossy formats.
-    pub quality: Option<u8>,
-    /// Lowers the quality until the file has at most this many bytes.
-    pub max_size: Option<u64>,
-    /// Encodes video through ffmpeg, with this codec.
-    pub codec: Option<Codec>,
-    /// Writes this many periods of a loop.
-    pub repeat: Option<usize>,
-    /// Writes frames into a folder that holds numbered files of another origin.
-    pub force: bool,
-}
 
 #[derive(Debug, Clone)]
 enum Place {
@@ -159,31 +141,7 @@ impl Output {
         if clip.sound && format.holds_sound() {
             crate::limits::SOUND_SECONDS.check(clip.timeline.length() * clip.repeat as f64, "shorten the scene")?;
         }
-        if settings.quality.is_some_and(|quality| !(1..=100).contains(&quality)) {
-            return Err(Error::new("the quality is out of range", "use a value from 1 to 100"));
-        }
-        if settings.quality.is_some() && !format.is_lossy() {
-            return Err(Error::new(
-                format!("--quality does not apply to {name}, which is lossless"),
-                "remove it, or write a GIF or a video",
-            ));
-        }
-        if settings.max_size.is_some() && !format.is_lossy() {
-            return Err(Error::new(
-                format!("--max-size does not apply to {name}, which is lossless"),
-                "remove it, or write a GIF or a video",
-            ));
-        }
-        if let Some(codec) = settings.codec.filter(|codec| !format.codecs().contains(codec)) {
-            let holders =
-                [Format::Mp4, Format::Webm, Format::Mov].into_iter().filter(|format| format.codecs().contains(&codec));
-            let hint = format!(
-                "remove --codec, or write {}",
-                holders.map(|format| format!(".{}", format.name())).collect::<Vec<_>>().join(" or ")
-            );
-            return Err(Error::new(format!("{name} cannot hold the codec {}", codec.name()), hint));
-        }
-        Ok(())
+        settings.check(format)
     }
 
     /// Why this needs ffmpeg, if it does.
@@ -216,82 +174,5 @@ impl Output {
             Place::Frames(pattern) => Target::Frames(Sequence::survey(pattern, clip, settings.force, inputs)?),
         };
         Ok(Writer { target, recipe, format: self.format, settings: settings.clone() })
-    }
-}
-
-enum Target {
-    Stream(Sink),
-    Frames(Sequence),
-}
-
-pub struct Writer {
-    target: Target,
-    recipe: Option<ffmpeg::Recipe>,
-    format: Format,
-    settings: Settings,
-}
-
-impl Writer {
-    /// The name of the video encoder, if there is one.
-    pub fn encoder(&self) -> Option<String> {
-        let built_in = || (self.format == Format::Mp4).then(|| "built-in H.264".into());
-        self.recipe.as_ref().map(|recipe| format!("ffmpeg's {}", recipe.encoder)).or_else(built_in)
-    }
-
-    /// For WAV. Returns the bytes written.
-    pub fn write_sound(self, sound: &dyn Soundtrack, clip: &Clip, progress: &dyn Progress) -> Result<u64> {
-        let Target::Stream(mut sink) = self.target else { unreachable!("only PNG goes into a folder") };
-        let name = sink.name().to_owned();
-        sink.by_name(|path| wav::write(sound, clip, path, &name, progress))?;
-        sink.finish()
-    }
-
-    /// Returns the bytes written. Choices made on the way are added to `notes`.
-    pub fn write(
-        self,
-        source: &dyn FrameSource,
-        sound: Option<&dyn Soundtrack>,
-        progress: &dyn Progress,
-        notes: &mut Vec<String>,
-    ) -> Result<u64> {
-        let mut sink = match self.target {
-            Target::Frames(sequence) => return sequence.write(source, progress, notes),
-            Target::Stream(sink) => sink,
-        };
-        let quality = self.settings.quality.map_or(QUALITY, f64::from);
-        let mut lossy = |encoder: &dyn cap::Lossy, sink: &mut Sink| match self.settings.max_size {
-            None => encoder.write(quality, sink, progress),
-            Some(most) => cap::write(encoder, quality, most, sink, progress).map(|note| notes.extend(note)),
-        };
-        match (self.format, &self.recipe) {
-            (_, Some(recipe)) => {
-                let track = sound.map(|sound| {
-                    let path = sink.spool().named()?;
-                    wav::write(sound, source.clip(), &path, sink.name(), progress).map(|()| path)
-                });
-                lossy(&ffmpeg::Encoder::new(source, recipe, track.transpose()?.as_deref()), &mut sink)
-            }
-            #[cfg(feature = "h264")]
-            (Format::Mp4, _) => lossy(&super::mp4::Encoder::new(source), &mut sink),
-            (Format::Apng, _) => png::apng::write(source, &mut sink, progress),
-            (Format::Y4m, _) => y4m::write(source, &mut sink, progress),
-            (Format::Png, _) => {
-                let encoder = png::Encoder::new(source);
-                raw::each_frame(
-                    source,
-                    0..source.clip().len(),
-                    encoder.bytes(),
-                    progress,
-                    |_, frame, out| encoder.file(frame, out),
-                    |bytes| sink.put(bytes),
-                )
-            }
-            (Format::Gif, _) => lossy(&gif::Encoder::new(source, progress)?, &mut sink),
-            (Format::Rgba, _) => raw::write(source, Layout::Rgba, &mut sink, progress),
-            (Format::Rgb24, _) => raw::write(source, Layout::Rgb, &mut sink, progress),
-            _ => unreachable!("every other format was given a recipe"),
-        }?;
-        crate::progress::proceed(progress)?;
-        sink.finish()
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::png::{self, Encoder};
 use super::source::{Clip, FrameSource};
-use super::{file, raw};
+use super::{file, raw, temporary};
 use crate::diag::{Error, Result};
 use crate::paths;
 use crate::progress::Progress;
@@ -94,7 +94,7 @@ pub struct Sequence {
 impl Sequence {
     pub fn survey(pattern: &Pattern, clip: &Clip, force: bool, inputs: &[PathBuf]) -> Result<Self> {
         let folder = &pattern.folder;
-        file::create_folder(folder)?;
+        temporary::create_folder(folder)?;
         let names = pattern.names().map_err(|cause| Error::io("read the folder", folder, &cause))?;
         let inputs = paths::Inputs::new(inputs);
         let (mut leftovers, numbers) = (Vec::new(), clip.frames.start..clip.frames.start + clip.len());

@@ -5,15 +5,16 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::compare::{Comparison, Viewer, largest_difference};
 use super::frames;
 use super::layout::Golden;
-use super::manifest::{self, Found, Manifest, Shape, VERSION, frame_path};
+use super::manifest::{self, Found, Manifest, Shape, frame_path};
+use crate::VERSION;
 use crate::diag::{Error, Result};
-use crate::encode::{FrameSource, draw_whole, encode_still};
+use crate::encode::FrameSource;
 use crate::optics::Pass;
 use crate::paths;
 use crate::progress::Progress;
-use crate::raster::{Canvas, Colour, pack, unpack};
 use crate::render::{self, Renderer};
 use crate::scene::Scene;
 
@@ -30,16 +31,6 @@ pub struct Limits<'a> {
     pub pictures: bool,
     /// The `--dir` that was given, for the commands that are suggested.
     pub dir: Option<&'a Path>,
-}
-
-/// One changed frame, as PNG files.
-pub struct Comparison {
-    pub number: usize,
-    pub actual: Vec<u8>,
-    /// The stored frame, if there is one.
-    pub expected: Option<Vec<u8>>,
-    /// If the two have one size: where they differ, and by how many levels at most.
-    pub difference: Option<(Vec<u8>, u8)>,
 }
 
 #[derive(Default, Serialize)]
@@ -192,52 +183,4 @@ fn likely_cause(manifest: &Manifest, scene: &Scene, path: &Path) -> Result<Strin
     let unexplained =
         "no input and no version number changed, so the golden was edited or this is another build of millpond";
     Ok(if causes.is_empty() { unexplained.into() } else { causes.join("; ") })
-}
-
-/// `None` unless there are two frames of one size.
-fn largest_difference(actual: &Canvas, expected: Option<&Canvas>) -> Option<u8> {
-    let pairs = actual.pixels.par_iter().zip(&expected.filter(|expected| expected.size == actual.size)?.pixels);
-    pairs.map(|(&actual, &expected)| gap(actual, expected)).max()
-}
-
-fn gap(a: u32, b: u32) -> u8 {
-    unpack(a).into_iter().zip(unpack(b)).map(|(a, b)| a.abs_diff(b)).fold(0, u8::max)
-}
-
-struct Viewer<'a> {
-    renderer: &'a Renderer,
-    cursor: Box<dyn crate::encode::Cursor<'a> + 'a>,
-    manifest: &'a Manifest,
-    folder: &'a Path,
-}
-
-impl Viewer<'_> {
-    /// The frame as it is now, and as it is stored.
-    fn pair(&mut self, number: usize) -> Result<(Canvas, Option<Canvas>)> {
-        let (clip, frame, mut pixels) = (self.renderer.clip(), self.cursor.frame(number)?, Vec::new());
-        let ((), expected) = rayon::join(
-            || draw_whole(clip, &*frame, &mut pixels),
-            || frames::stored(self.manifest, self.folder, number),
-        );
-        Ok((Canvas { size: clip.size, pixels }, expected))
-    }
-
-    fn compare(&mut self, number: usize) -> Result<Comparison> {
-        let (actual, expected) = self.pair(number)?;
-        let difference =
-            largest_difference(&actual, expected.as_ref()).zip(expected.as_ref()).map(|(most, expected)| {
-                // The smallest change is plainly red, and the largest is yellow.
-                let marked = Canvas::from_fn(actual.size, |x, y| match gap(actual.at(x, y), expected.at(x, y)) {
-                    0 => Colour::hex(0).lifted(0.3 * Colour::of(expected.at(x, y)).premultiplied().luma()).pixel(),
-                    levels => pack([255, (u32::from(levels) * 230 / u32::from(most)) as u8, 40, 255]),
-                });
-                encode_still(&marked).map(|png| (png, most))
-            });
-        Ok(Comparison {
-            number,
-            actual: encode_still(&actual)?,
-            expected: expected.as_ref().map(encode_still).transpose()?,
-            difference: difference.transpose()?,
-        })
-    }
 }

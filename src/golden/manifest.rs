@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::VERSION;
 use crate::diag::{Error, Result};
 use crate::scene::{Options, Override, Scene};
 use crate::{digest, paths};
@@ -12,7 +13,6 @@ use crate::{digest, paths};
 pub const FILE: &str = "golden.json";
 /// Every release must go on reading each format that an earlier one wrote.
 const FORMAT: u64 = 1;
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// How many frames are stored as PNG.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! Golden frames: storing what scenes render to, and telling when and how that changes.
 
 mod check;
+mod compare;
 mod frames;
 mod layout;
 pub mod manifest;

@@ -2,7 +2,8 @@
 
 use base64::prelude::*;
 
-use super::check::{Comparison, Finding};
+use super::check::Finding;
+use super::compare::Comparison;
 use crate::page::{self, text};
 
 /// The sliders borrow the pictures above them, so that each is in the page once.

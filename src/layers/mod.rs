@@ -4,6 +4,7 @@
 //! of rows. Layers that never change are composed once into a sheet.
 
 mod blend;
+mod dab;
 mod image;
 mod pose;
 mod sheet;

@@ -1,5 +1,6 @@
-//! Geometry, time, keyframes, random streams and the SIMD level.
+//! Geometry, time, keyframes, random streams, fixed point and the SIMD level.
 
+pub mod fixed;
 mod geometry;
 mod keys;
 mod random;

@@ -2,11 +2,13 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
+use super::filter::{Filter, Reading};
 use super::light::{DAYLIGHT, Light, Lighting};
-use super::sample::Sampler;
-use super::slopes::{Quantity, Reading, Slopes};
-use super::spread::{self, Ripple, Weights};
-use super::underlay::{Cover, Underlay};
+use super::sample::{Fetched, Lookup, Shift};
+use super::shoreline::Cover;
+use super::slopes::{Quantity, UNIT_BITS};
+use super::spread::{Ripple, Spread};
+use super::underlay::Underlay;
 use super::view::{Line, View};
 use super::{CHUNK, Lanes, Pass, height_pixel, normal_pixel};
 use crate::math::simd;
@@ -18,7 +20,7 @@ use crate::wave::field::Field;
 const WINDOW_KNEE: f32 = 0.03;
 const MIRROR_KNEE: f32 = 0.02;
 /// The normal pass shows the softened slope, times this.
-const NORMAL_SLOPE: f32 = 0.6;
+const NORMAL_SLOPE: f32 = 0.6 / (1 << UNIT_BITS) as f32;
 
 /// Everything about drawing that is the same in all frames.
 pub struct Lens {
@@ -34,8 +36,7 @@ pub struct Lens {
 /// Buffers for one thread, and for one lens only.
 #[derive(Default)]
 pub struct Scratch {
-    slopes: Slopes,
-    weights: Weights,
+    filter: Filter,
     chunk: Box<Chunk>,
 }
 
@@ -43,7 +44,7 @@ pub struct Scratch {
 struct Chunk {
     ripple: Ripple,
     /// For red, green and blue. Without a fringe, green's serves all three.
-    samplers: [Sampler; 3],
+    fetched: [Fetched; 3],
     pixels: Lanes<Pixel>,
 }
 
@@ -85,12 +86,17 @@ impl Lens {
             shading: lighting.shading,
             plain: pass == Pass::Height,
         };
-        scratch.slopes.reset(self.view.grid, &self.readings[top..][..out.len() / frame.width]);
+        scratch.filter.reset(self.view.grid, &self.readings[top..][..out.len() / frame.width]);
         for (y, out) in (top..).zip(out.chunks_mut(frame.width)) {
             match (&self.lines[y], &self.readings[y]) {
                 (Some(line), Some(reading)) => {
-                    let row =
-                        Row { underlay, lighting: &lighting, shift: lighting.shift(&self.view, frame, line), pass, y };
+                    let row = Row {
+                        underlay,
+                        lighting: &lighting,
+                        shifts: lighting.shifts(&self.view, frame, line),
+                        pass,
+                        y,
+                    };
                     dispatch!(simd::level(), simd => row.draw(simd, quantity, reading, scratch, out));
                 }
                 _ => calm(underlay, pass, 0, y, out),
@@ -110,7 +116,7 @@ fn calm(underlay: &Underlay, pass: Pass, x: usize, y: usize, out: &mut [Pixel]) 
 struct Row<'a> {
     underlay: &'a Underlay,
     lighting: &'a Lighting,
-    shift: [f32; 2],
+    shifts: [Shift; 3],
     pass: Pass,
     y: usize,
 }
@@ -119,24 +125,24 @@ impl Row<'_> {
     #[inline(always)]
     fn draw<S: Simd>(&self, simd: S, quantity: Quantity, reading: &Reading, scratch: &mut Scratch, out: &mut [Pixel]) {
         let Self { underlay, pass, y, .. } = *self;
-        scratch.weights.prepare(simd, reading, out.len());
-        let (cells, chunk) = (scratch.slopes.read(simd, quantity, reading), &mut *scratch.chunk);
+        let (spread, chunk) =
+            (Spread::new(simd, scratch.filter.read(simd, quantity, reading), reading), &mut *scratch.chunk);
         for (x, out) in (0..).step_by(CHUNK).zip(out.chunks_mut(CHUNK)) {
             let (cover, len) = (underlay.cover(x, y), out.len());
-            if cover == Cover::Land || spread::is_flat(cells, reading, x, len) {
+            if cover == Cover::Land || spread.is_flat(x, len) {
                 calm(underlay, pass, x, y, out);
                 continue;
             }
-            spread::run(simd, cells, reading, &scratch.weights, (x, len), &mut chunk.ripple);
+            spread.run(x, len, &mut chunk.ripple);
             if pass != Pass::Color {
                 self.data(&chunk.ripple, x, out);
                 continue;
             }
             let direct = cover == Cover::Water && len == CHUNK;
-            let target = if direct { &mut *out } else { &mut chunk.pixels.0[..len.next_multiple_of(S::u32s::LEN)] };
+            let target = if direct { &mut *out } else { &mut chunk.pixels.0[..len.next_multiple_of(S::i16s::LEN)] };
             match underlay.opaque {
-                true => self.colour::<S, true>(simd, x, &chunk.ripple, &mut chunk.samplers, target),
-                false => self.colour::<S, false>(simd, x, &chunk.ripple, &mut chunk.samplers, target),
+                true => self.colour::<S, true>(simd, x, &chunk.ripple, &mut chunk.fetched, target),
+                false => self.colour::<S, false>(simd, x, &chunk.ripple, &mut chunk.fetched, target),
             }
             match cover {
                 Cover::Both => underlay.blend_shore(x, y, &chunk.pixels.0, out),
@@ -153,46 +159,44 @@ impl Row<'_> {
         simd: S,
         x: usize,
         ripple: &Ripple,
-        samplers: &mut [Sampler; 3],
+        fetched: &mut [Fetched; 3],
         out: &mut [Pixel],
     ) {
-        let Self { underlay, lighting, shift, y, .. } = *self;
+        let Self { underlay, lighting, shifts, y, .. } = *self;
         // Lookups reach into rows below too sparsely for the processor to see them coming.
-        let ahead = underlay.index(x, y + shift[1].abs() as usize / 2 + 3);
+        let ahead = underlay.index(x, y + shifts[1].down() / 2 + 3);
         simd::prefetch(simd, underlay.padded.pixels.get(ahead..ahead + CHUNK).unwrap_or_default());
-        let fringe = lighting.dispersion > 0.0;
+        let (fringe, origin) = (lighting.dispersion > 0.0, underlay.index(x, y));
+        let lookup = |channel: usize| Lookup { underlay, origin, shift: shifts[channel] };
         for channel in if fringe { 0..3 } else { 1..2 } {
-            let bend = 1.0 + lighting.dispersion * (channel as f32 - 1.0);
-            samplers[channel].locate(
-                simd,
-                underlay,
-                ripple,
-                [shift[0] * bend, shift[1] * bend],
-                underlay.index(x, y),
-                out.len(),
-            );
+            lookup(channel).fetch(simd, ripple, out.len(), &mut fetched[channel]);
         }
-        for (at, out) in (0..CHUNK).step_by(S::u32s::LEN).zip(out.chunks_exact_mut(S::u32s::LEN)) {
-            let mut sampled = samplers[1].sample::<S, OPAQUE>(simd, underlay, at);
+        for (at, out) in (0..CHUNK).step_by(S::i16s::LEN).zip(out.chunks_exact_mut(S::i16s::LEN)) {
+            let slopes = ripple.load(simd, at);
+            let mut sampled = lookup(1).sample::<S, OPAQUE>(simd, &fetched[1], at, slopes);
             if fringe {
-                for channel in [0, 2] {
-                    let own = samplers[channel].sample::<S, OPAQUE>(simd, underlay, at);
-                    sampled.colour[channel] = own.alpha.simd_eq(0).select(sampled.colour[channel], own.colour[channel]);
-                }
+                let red = lookup(0).sample::<S, OPAQUE>(simd, &fetched[0], at, slopes);
+                let blue = lookup(2).sample::<S, OPAQUE>(simd, &fetched[2], at, slopes);
+                sampled.colour[0] = red.alpha.simd_eq(0).select(sampled.colour[0], red.colour[0]);
+                sampled.colour[2] = blue.alpha.simd_eq(0).select(sampled.colour[2], blue.colour[2]);
             }
-            lighting.apply::<S, OPAQUE>(simd, ripple, at, sampled).store_slice(out);
+            for (pixels, out) in
+                lighting.apply::<S, OPAQUE>(slopes, sampled).into_iter().zip(out.chunks_exact_mut(S::u32s::LEN))
+            {
+                pixels.store_slice(out);
+            }
         }
     }
 
     /// The height or the normal pass.
     #[inline(always)]
-    fn data(&self, Ripple([first, second, _]): &Ripple, x: usize, out: &mut [Pixel]) {
+    fn data(&self, ripple: &Ripple, x: usize, out: &mut [Pixel]) {
         let weights = self.underlay.weights(x..x + out.len(), self.y).unwrap_or(&[255; CHUNK]);
-        for ((out, &weight), (first, second)) in out.iter_mut().zip(weights).zip(first.0.iter().zip(&second.0)) {
-            let weight = f32::from(weight) / 255.0;
+        for ((out, &weight), (first, second)) in out.iter_mut().zip(weights).zip(ripple.pairs()) {
+            let [first, second] = [first, second].map(|value| f32::from(value) * (f32::from(weight) / 255.0));
             *out = match self.pass {
-                Pass::Height => height_pixel(first * weight),
-                _ => normal_pixel(first * weight * NORMAL_SLOPE, second * weight * NORMAL_SLOPE),
+                Pass::Height => height_pixel(first),
+                _ => normal_pixel(first * NORMAL_SLOPE, second * NORMAL_SLOPE),
             };
         }
     }

@@ -12,10 +12,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::sample::Sampled;
-use super::spread::Ripple;
+use super::sample::{Sampled, Shift};
+use super::slopes::UNIT_BITS;
 use super::view::{Line, View};
-use crate::math::simd::ROUND;
+use crate::math::fixed::{self, product};
 use crate::math::{Keys, Point, Size, square};
 use crate::raster::{Colour, Pixel};
 
@@ -57,7 +57,8 @@ impl Light {
     /// The farthest that any pixel is ever displaced, across and down.
     pub fn reach(&self, view: &View, frame: Size) -> Size {
         let most = shift(view, frame, 1.0) * (self.refraction.peak() * (1.0 + DISPERSION * self.fringe.peak()));
-        Size::new(most.x.abs() as usize + 3, most.y.abs() as usize + 3)
+        // Rounding can take a slope a little past 1.
+        Size::new((1.002 * most.x.abs()) as usize + 3, (1.002 * most.y.abs()) as usize + 3)
     }
 
     pub(super) fn at(&self, time: f64, view: &View, frame: Size, detail: f64, sky: Colour) -> Lighting {
@@ -88,80 +89,85 @@ impl Light {
         let sun = if view.horizon.is_some() { sky.lit(1.0 / 255.0) } else { Colour([1.0, 0.98, 0.93, 1.0]) };
         let sky = if view.horizon.is_some() { sky.lit(0.62) } else { sky };
         let sheen = if view.horizon.is_some() { 0.4 } else { 0.1 };
-        let pair = |point: Point| [point.x as f32, point.y as f32];
+        let pair = |point: Point, bits| [point.x, point.y].map(|value| fixed::of(value, bits));
+        let levels = |colour: Colour| [0, 1, 2].map(|channel| fixed::of(colour.0[channel].into(), LEVEL_BITS));
+        let most_shade = (tilt.dot(tilt) + square(caustics)).sqrt().max(1e-9);
+        let gather = 0.45 * caustics / square(caustics + tilt.length()).max(0.13);
+        let lobe = fixed::of(square(lobe), 2 * UNIT_BITS - 15);
+        let stretch = i16::MAX / lobe;
         Lighting {
             refraction: self.refraction.at(time),
-            dispersion: (DISPERSION * self.fringe.at(time)) as f32,
-            shading: [tilt.x as f32, tilt.y as f32, caustics as f32],
-            gather: (0.45 * caustics / square(caustics + tilt.length()).max(0.13) / 256.0) as f32,
-            facing: pair(facing * mirror.sqrt()),
-            sheen: (sheen * mirror.sqrt()) as f32,
-            centre: pair(centre),
-            lobe: square(lobe) as f32,
-            sky: sky.0,
-            sun: sun.lit(255.0 * glint / square(square(lobe))).0,
+            dispersion: DISPERSION * self.fringe.at(time),
+            shading: [tilt.x, tilt.y, caustics].map(|share| (share / most_shade) as f32),
+            gain: [fixed::of(most_shade, 12), fixed::of(gather * square(most_shade), 13)],
+            facing: pair(facing * mirror.sqrt(), 13),
+            sheen: fixed::of(sheen * mirror.sqrt(), 15),
+            centre: pair(centre, UNIT_BITS),
+            lobe: [lobe, stretch],
+            sky: levels(sky),
+            sun: levels(sun.lit(255.0 * glint / square(f64::from(lobe * stretch) / 32768.0))),
         }
     }
 }
 
-/// The light at one moment, as the kernel's coefficients.
+/// The bits after the point of a lit colour, before it is rounded.
+const LEVEL_BITS: u32 = 3;
+
+/// The light at one moment, as the kernel's coefficients. Each has as many bits after the point as
+/// leave room for a light ten times the usual.
 pub(super) struct Lighting {
     refraction: f64,
-    pub dispersion: f32,
-    /// What the slope across, the slope down and the curvature each add to the shade.
+    pub dispersion: f64,
+    /// What the slope across, the slope down and the curvature each add to the shade, which is at most 1.
     pub shading: [f32; 3],
-    gather: f32,
-    facing: [f32; 2],
-    sheen: f32,
-    /// The slope that throws the sun at the camera, and the squared radius around it.
-    centre: [f32; 2],
-    lobe: f32,
-    sky: [f32; 4],
-    sun: [f32; 4],
+    /// What the shade and its square add to the gain.
+    gain: [i16; 2],
+    facing: [i16; 2],
+    sheen: i16,
+    /// The slope that throws the sun at the camera.
+    centre: [i16; 2],
+    /// The squared radius around that, and the factor that brings it near 1.
+    lobe: [i16; 2],
+    sky: [i16; 3],
+    sun: [i16; 3],
 }
 
 impl Lighting {
-    pub fn shift(&self, view: &View, frame: Size, line: &Line) -> [f32; 2] {
+    /// For red, green and blue.
+    pub fn shifts(&self, view: &View, frame: Size, line: &Line) -> [Shift; 3] {
         let shift = shift(view, frame, line.rho) * self.refraction;
-        [shift.x as f32, shift.y as f32]
+        [-self.dispersion, 0.0, self.dispersion].map(|more| Shift::new(shift * (1.0 + more)))
     }
 
-    /// Lights the vector of pixels from `at` on in a chunk.
+    /// Lights the pixels `sampled`, and gives them as two vectors.
     #[inline(always)]
     pub fn apply<S: Simd, const OPAQUE: bool>(
         &self,
-        simd: S,
-        ripple: &Ripple,
-        at: usize,
+        [gx, gy, shade]: [S::i16s; 3],
         sampled: Sampled<S>,
-    ) -> S::u32s {
-        let range = at..at + S::f32s::LEN;
-        let gx = S::f32s::from_slice(simd, &ripple.0[0].0[range.clone()]);
-        let gy = S::f32s::from_slice(simd, &ripple.0[1].0[range.clone()]);
-        let shade = S::f32s::from_slice(simd, &ripple.0[2].0[range]);
-
-        let facing = (gx * self.facing[0] + gy * self.facing[1]).max(0.0);
-        let mirror = (facing * (facing + self.sheen)).min(1.0);
-        // Light gathers into narrow bright lines and leaves broad, mild shade between them. The
-        // gain also takes the colours from 256ths to levels.
-        let gain = (shade * (shade * self.gather + 1.0 / 256.0) + 1.0 / 256.0).max(0.0);
-        let gain = gain - gain * mirror;
+    ) -> [S::u32s; 2] {
+        let facing = (product::<S>(gx, self.facing[0]) + product::<S>(gy, self.facing[1])).max(0).min(4095) << 3;
+        let mirror = product::<S>(facing, facing).saturating_add(product::<S>(facing, self.sheen));
+        // Light gathers into narrow bright lines and leaves broad, mild shade between them.
+        let gain = (product::<S>(shade, product::<S>(shade, self.gain[1]) + self.gain[0]) + (1 << 11)).max(0);
+        let gain = gain - product::<S>(gain, mirror);
         let (off_x, off_y) = (gx - self.centre[0], gy - self.centre[1]);
-        let lobe = (off_x * off_x + off_y * off_y - self.lobe).min(0.0);
-
-        let mut light = [mirror * self.sky[0], mirror * self.sky[1], mirror * self.sky[2]];
-        if lobe.simd_lt(0.0).any_true() {
+        let off = product::<S>(off_x, off_x).saturating_add(product::<S>(off_y, off_y));
+        let mut light =
+            [product::<S>(mirror, self.sky[0]), product::<S>(mirror, self.sky[1]), product::<S>(mirror, self.sky[2])];
+        if off.simd_lt(self.lobe[0]).any_true() {
+            let lobe = (-off + self.lobe[0]).max(0) * self.lobe[1];
             for (light, sun) in light.iter_mut().zip(self.sun) {
-                *light += lobe * lobe * sun;
+                *light += product::<S>(product::<S>(lobe, lobe), sun);
             }
         }
-        let mut pixel = sampled.alpha;
-        for (channel, (colour, light)) in (0..3).zip(sampled.colour.into_iter().zip(light)) {
-            let colour = colour.cast_signed().to_float::<S::f32s>();
-            let lit = (colour * gain + light).min(255.0);
-            let lit = if OPAQUE { lit } else { sampled.alpha.simd_eq(0).select(colour * (1.0 / 256.0), lit) };
-            pixel |= ((lit + ROUND).to_bits() & 255) << (8 * channel as u32);
+        let mut levels = sampled.colour;
+        for (level, light) in levels.iter_mut().zip(light) {
+            let lit = product::<S>((*level >> 1).cast_signed(), gain).saturating_add(light);
+            let lit = product::<S>(lit, 1 << (15 - LEVEL_BITS)).min(255).cast_unsigned();
+            *level = if OPAQUE { lit } else { sampled.alpha.simd_eq(0).select((*level + 128) >> 8, lit) };
         }
-        pixel
+        let (first, second) = (levels[0] | levels[1] << 8).interleave(levels[2] | sampled.alpha);
+        [first.bitcast(), second.bitcast()]
     }
 }

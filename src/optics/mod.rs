@@ -1,12 +1,15 @@
 //! From heights to pixels: the view, slopes, light, and the row kernel that joins them.
 //!
-//! For each row of pixels, `slopes` filters the grid down to one row of cells, `spread` stretches
-//! that across the pixels, `sample` looks the underlay up through it, and `light` lights the result.
+//! For each row of pixels, `filter` brings the `slopes` of the grid down to one row of cells, `spread`
+//! stretches that across the pixels, `sample` looks the underlay up through it, and `light` lights the
+//! result. From the slopes on, all of it is in sixteen-bit fixed point.
 
 pub mod classic;
+mod filter;
 mod lens;
 pub mod light;
 mod sample;
+mod shoreline;
 mod slopes;
 mod spread;
 pub mod underlay;
@@ -46,6 +49,9 @@ impl Pass {
 
 /// The kernels work on this many pixels of a row at a time, so their buffers stay in L1 cache.
 const CHUNK: usize = 128;
+
+/// The most pixels that they take in one vector.
+const WIDEST: usize = 32;
 
 /// One value for each pixel of a chunk.
 #[derive(Clone, Copy)]

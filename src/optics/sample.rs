@@ -6,67 +6,94 @@
 
 use fearless_simd::prelude::*;
 
+use super::slopes::UNIT_BITS;
 use super::spread::Ripple;
 use super::underlay::Underlay;
 use super::{CHUNK, Lanes};
+use crate::math::Point;
+use crate::math::fixed::{self, product};
 use crate::math::simd::ROUND;
 use crate::raster::Pixel;
 
-#[derive(Default)]
-pub struct Sampler {
+/// How far slopes displace the picture.
+#[derive(Clone, Copy)]
+pub struct Shift {
+    factors: [i16; 2],
+    /// A displacement has this many bits after the point: eight, unless it is too long for that.
+    bits: u32,
+}
+
+impl Shift {
+    /// `pixels` is the displacement for a slope of 1.
+    pub fn new(pixels: Point) -> Self {
+        let bits = (UNIT_BITS - 1 - (pixels.x.abs().max(pixels.y.abs()) as u32 | 1).ilog2()).min(8);
+        Self { factors: [pixels.x, pixels.y].map(|pixels| fixed::of(pixels, bits + 15 - UNIT_BITS)), bits }
+    }
+
+    /// The most whole rows that it reaches.
+    #[inline(always)]
+    pub fn down(self) -> usize {
+        usize::from(self.factors[1].unsigned_abs()) >> (self.bits + 15 - UNIT_BITS)
+    }
+
+    #[inline(always)]
+    fn of<S: Simd>(self, [across, down, _]: [S::i16s; 3]) -> (S::i16s, S::i16s) {
+        (product::<S>(across, self.factors[0]), product::<S>(down, self.factors[1]))
+    }
+}
+
+/// The lookups of one chunk.
+#[derive(Clone, Copy)]
+pub struct Lookup<'a> {
+    pub underlay: &'a Underlay,
     /// Where the chunk begins in the underlay.
-    origin: usize,
-    /// The displacement, in 256ths of a pixel.
-    across: Lanes<i32>,
-    down: Lanes<i32>,
-    /// A bit for the first pixel of each vector whose pairs of pixels were fetched.
-    fetched: u128,
+    pub origin: usize,
+    pub shift: Shift,
+}
+
+/// The pixels that were fetched for a chunk.
+#[derive(Default)]
+pub struct Fetched {
+    /// A bit for each vector of pixels that was.
+    vectors: u32,
     index: Lanes<u32>,
     upper: Lanes<[Pixel; 2]>,
     lower: Lanes<[Pixel; 2]>,
 }
 
-/// Red, green and blue in 256ths of a level, and alpha in the top byte.
+/// Red, green and blue in 256ths of a level, and alpha in the high byte.
 pub struct Sampled<S: Simd> {
-    pub colour: [S::u32s; 3],
-    pub alpha: S::u32s,
+    pub colour: [S::u16s; 3],
+    pub alpha: S::u16s,
 }
 
-impl Sampler {
-    /// Readies the chunk of `len` pixels that begins at `origin` in the underlay. `shift` is the
-    /// displacement in pixels, across and down, for a slope of 1.
+impl Lookup<'_> {
+    /// Fetches what the steep parts of `len` pixels need.
     #[inline(always)]
-    pub fn locate<S: Simd>(
-        &mut self,
-        simd: S,
-        underlay: &Underlay,
-        ripple: &Ripple,
-        shift: [f32; 2],
-        origin: usize,
-        len: usize,
-    ) {
-        let (lanes, padded, stride) = (S::u32s::LEN, &underlay.padded.pixels, underlay.padded.size.width);
-        let lane = S::i32s::from_fn(simd, |lane| lane as i32);
-        let mut fetched = 0;
-        for at in (0..len.min(CHUNK)).step_by(lanes) {
-            let range = at..at + lanes;
-            let across = offset(simd, &ripple.0[0].0[range.clone()], shift[0]);
-            let down = offset(simd, &ripple.0[1].0[range.clone()], shift[1]);
-            across.store_slice(&mut self.across.0[range.clone()]);
-            down.store_slice(&mut self.down.0[range.clone()]);
-            let index = (down >> 8) * stride as i32 + (across >> 8) + (lane + (origin + at) as i32);
-            index.cast_unsigned().store_slice(&mut self.index.0[range]);
-            fetched |= u128::from((((across + 256) | (down + 256)) & !511).simd_ne(0).any_true()) << at;
+    pub fn fetch<S: Simd>(self, simd: S, ripple: &Ripple, len: usize, out: &mut Fetched) {
+        let (padded, stride) = (&self.underlay.padded.pixels, self.underlay.padded.size.width);
+        let (lanes, bits, lane) = (S::u32s::LEN, self.shift.bits, S::i32s::from_fn(simd, |lane| lane as i32));
+        let mut vectors = 0;
+        for at in (0..len.min(CHUNK)).step_by(2 * lanes) {
+            let (across, down) = self.shift.of::<S>(ripple.load(simd, at));
+            let steep = ((across + (1 << bits)) | (down + (1 << bits))).cast_unsigned().simd_ge(2 << bits).to_bitmask();
+            if steep != 0 {
+                vectors |= (u32::from(steep % (1 << lanes) != 0) | u32::from(steep >> lanes != 0) << 1) << (at / lanes);
+                let (across, down) = ((across >> bits).widen(), (down >> bits).widen());
+                for (at, across, down) in [(at, across.0, down.0), (at + lanes, across.1, down.1)] {
+                    let index = down * stride as i32 + across + (lane + (self.origin + at) as i32);
+                    index.cast_unsigned().store_slice(&mut out.index.0[at..at + lanes]);
+                }
+            }
         }
-        (self.origin, self.fetched) = (origin, fetched);
-
+        out.vectors = vectors;
         let reach = padded.len() - stride;
         let (upper, lower) = (&padded[..reach], &padded[stride..][..reach]);
-        while fetched != 0 {
-            let range = fetched.trailing_zeros() as usize..fetched.trailing_zeros() as usize + lanes;
-            fetched &= fetched - 1;
-            let pairs = self.upper.0[range.clone()].iter_mut().zip(&mut self.lower.0[range.clone()]);
-            for ((up, low), &index) in pairs.zip(&self.index.0[range]) {
+        while vectors != 0 {
+            let at = vectors.trailing_zeros() as usize * lanes;
+            vectors &= vectors - 1;
+            let pairs = out.upper.0[at..at + lanes].iter_mut().zip(&mut out.lower.0[at..at + lanes]);
+            for ((up, low), &index) in pairs.zip(&out.index.0[at..at + lanes]) {
                 let pair = index as usize..index as usize + 2;
                 up.copy_from_slice(&upper[pair.clone()]);
                 low.copy_from_slice(&lower[pair]);
@@ -74,51 +101,63 @@ impl Sampler {
         }
     }
 
-    /// The vector of pixels from `at` on in the chunk.
+    /// The four pixels around each of a vector of lookups from `at` on, which fall `back` and `up` of their own or not.
     #[inline(always)]
-    pub fn sample<S: Simd, const OPAQUE: bool>(&self, simd: S, underlay: &Underlay, at: usize) -> Sampled<S> {
-        let (lanes, range) = (S::u32s::LEN, at..at + S::u32s::LEN);
-        let across = S::i32s::from_slice(simd, &self.across.0[range.clone()]);
-        let down = S::i32s::from_slice(simd, &self.down.0[range.clone()]);
-        let ((a, b), (c, d)) = if self.fetched >> at & 1 == 1 {
-            (columns(simd, &self.upper.0[range.clone()]), columns(simd, &self.lower.0[range]))
+    fn around<S: Simd>(self, simd: S, fetched: &Fetched, at: usize, [back, up]: [S::mask32s; 2]) -> [S::u16s; 4] {
+        let (lanes, stride) = (S::u32s::LEN, self.underlay.padded.size.width);
+        let ((a, b), (c, d)) = if fetched.vectors >> (at / lanes) & 1 == 1 {
+            (columns(simd, &fetched.upper.0[at..at + lanes]), columns(simd, &fetched.lower.0[at..at + lanes]))
         } else {
-            let stride = underlay.padded.size.width;
-            let around = &underlay.padded.pixels[self.origin + at - stride - 1..][..2 * stride + lanes + 2];
-            let (back, up) = (across.simd_lt(0), down.simd_lt(0));
+            let near = &self.underlay.padded.pixels[self.origin + at - stride - 1..][..2 * stride + lanes + 2];
             let (above, level, below) = (
-                beside(simd, around, back),
-                beside(simd, &around[stride..], back),
-                beside(simd, &around[2 * stride..], back),
+                beside(simd, near, back),
+                beside(simd, &near[stride..], back),
+                beside(simd, &near[2 * stride..], back),
             );
             (
                 (up.select(above.0, level.0), up.select(above.1, level.1)),
                 (up.select(level.0, below.0), up.select(level.1, below.1)),
             )
         };
-
-        // Each weight, in 256ths, stands in both halves of its lane.
-        let (right, lower) = (twice::<S>(across.cast_unsigned() & 255), twice::<S>(down.cast_unsigned() & 255));
-        let both = (right * lower + 128) >> 8;
-        let weights = [both - right - lower + 256, right - both, lower - both, both];
-        let (mut red_blue, mut green_alpha) = blend::<S>([a, b, c, d], weights);
-        let mut alpha = S::u32s::splat(simd, 0xff00_0000);
-        if !OPAQUE {
-            alpha &= green_alpha + (128 << 16);
-            (red_blue, green_alpha) = blend::<S>([a, b, c, d], by_coverage::<S>([a, b, c, d], weights));
-        }
-        Sampled { colour: [red_blue & 0xffff, green_alpha & 0xffff, red_blue >> 16], alpha }
+        [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()]
     }
-}
 
-#[inline(always)]
-fn offset<S: Simd>(simd: S, slopes: &[f32], shift: f32) -> S::i32s {
-    ((S::f32s::from_slice(simd, slopes) * (256.0 * shift) + ROUND).to_bits() - ROUND.to_bits()).bitcast()
-}
-
-#[inline(always)]
-fn twice<S: Simd>(value: S::u32s) -> S::u16s {
-    (value | value << 16).bitcast()
+    /// The pixels from `at` on in the chunk, where the water has the slopes `ripple`.
+    #[inline(always)]
+    pub fn sample<S: Simd, const OPAQUE: bool>(
+        self,
+        simd: S,
+        fetched: &Fetched,
+        at: usize,
+        ripple: [S::i16s; 3],
+    ) -> Sampled<S> {
+        let (across, down) = self.shift.of::<S>(ripple);
+        let (back, up) = (across.simd_lt(0).widen(), down.simd_lt(0).widen());
+        let first = self.around(simd, fetched, at, [back.0, up.0]);
+        let second = self.around(simd, fetched, at + S::u32s::LEN, [back.1, up.1]);
+        let (mut red_green, mut blue_alpha) = (first, first);
+        for corner in 0..4 {
+            (red_green[corner], blue_alpha[corner]) = first[corner].deinterleave(second[corner]);
+        }
+        // The weights are in 256ths.
+        let (right, lower) = ((across << (8 - self.shift.bits)) & 255, (down << (8 - self.shift.bits)) & 255);
+        let (right, lower, both) =
+            (right.cast_unsigned(), lower.cast_unsigned(), product::<S>(right << 7, lower).cast_unsigned());
+        let mut weights = [both - right - lower + 256, right - both, lower - both, both];
+        let mut alpha = S::u16s::splat(simd, 0xff00);
+        if !OPAQUE {
+            alpha &= weighed::<S>(high::<S>(blue_alpha), weights) + 128;
+            weights = by_coverage::<S>(high::<S>(blue_alpha), weights);
+        }
+        // The high bytes wrap round in the sum of both. Taking them off again beats masking each,
+        // and those of an opaque alpha wrap round to nothing.
+        let green = weighed::<S>(high::<S>(red_green), weights);
+        let (red, mut blue) = (weighed::<S>(red_green, weights) - (green << 8), weighed::<S>(blue_alpha, weights));
+        if !OPAQUE {
+            blue -= weighed::<S>(high::<S>(blue_alpha), weights) << 8;
+        }
+        Sampled { colour: [red, green, blue], alpha }
+    }
 }
 
 /// The left and the right pixels of a vector of pairs.
@@ -139,31 +178,37 @@ fn beside<S: Simd>(simd: S, row: &[Pixel], back: S::mask32s) -> (S::u32s, S::u32
     )
 }
 
-/// The weighted sums of red with blue and of green with alpha, 16 bits each.
 #[inline(always)]
-fn blend<S: Simd>(pixels: [S::u32s; 4], weights: [S::u16s; 4]) -> (S::u32s, S::u32s) {
-    let [a, b, c, d]: [S::u16s; 4] =
-        [pixels[0].bitcast(), pixels[1].bitcast(), pixels[2].bitcast(), pixels[3].bitcast()];
-    let high = ((a >> 8) * weights[0] + (b >> 8) * weights[1]) + ((c >> 8) * weights[2] + (d >> 8) * weights[3]);
-    // The high bytes wrap round in these products; taking their sum off again beats masking each.
-    let both = (a * weights[0] + b * weights[1]) + (c * weights[2] + d * weights[3]);
-    ((both - (high << 8)).bitcast(), high.bitcast())
+fn high<S: Simd>([a, b, c, d]: [S::u16s; 4]) -> [S::u16s; 4] {
+    [a >> 8, b >> 8, c >> 8, d >> 8]
+}
+
+#[inline(always)]
+fn weighed<S: Simd>([a, b, c, d]: [S::u16s; 4], weights: [S::u16s; 4]) -> S::u16s {
+    (a * weights[0] + b * weights[1]) + (c * weights[2] + d * weights[3])
 }
 
 /// Scales the weights by the pixels' alpha, so that a clear pixel lends no colour. They still add up to 256.
 #[inline(always)]
-fn by_coverage<S: Simd>(pixels: [S::u32s; 4], weights: [S::u16s; 4]) -> [S::u16s; 4] {
-    let mut running = [S::f32s::splat(pixels[0].token(), 0.0); 4];
-    for i in 0..4 {
-        // Where all four are clear, the small addition leaves the weights as they were.
-        let alpha = (pixels[i] >> 24).cast_signed().to_float::<S::f32s>() + 1.0 / 4096.0;
-        running[i] = running[i.max(1) - 1] + alpha * (weights[i].bitcast::<S::i32s>() >> 16).to_float::<S::f32s>();
+fn by_coverage<S: Simd>(alphas: [S::u16s; 4], weights: [S::u16s; 4]) -> [S::u16s; 4] {
+    let (simd, [a, b, c, d]) = (weights[0].token(), alphas);
+    if ((a ^ b) | (a ^ c) | (a ^ d)).simd_eq(0).all_true() {
+        return weights;
     }
-    let (scale, mut scaled) = (running[3].recip() * 256.0, weights);
-    let mut before = S::u16s::splat(pixels[0].token(), 0);
-    for i in 0..4 {
-        let so_far = twice::<S>((running[i] * scale + ROUND).to_bits() & 511);
-        (scaled[i], before) = (so_far - before, so_far);
+    let (total, zero) = (weighed::<S>(alphas, weights), S::u16s::splat(simd, 0));
+    let (totals, mut scaled, mut running, mut before) = (total.max(1).widen(), weights, zero, zero);
+    for corner in 0..4 {
+        running += alphas[corner] * weights[corner];
+        let parts = running.widen();
+        let so_far = share::<S>(parts.0, totals.0).narrow(share::<S>(parts.1, totals.1));
+        (scaled[corner], before) = (total.simd_eq(0).select(weights[corner], so_far - before), so_far);
     }
     scaled
+}
+
+/// `part` in 256ths of `whole`, in the low half of each lane.
+#[inline(always)]
+fn share<S: Simd>(part: S::u32s, whole: S::u32s) -> S::u32s {
+    (part.cast_signed().to_float::<S::f32s>() * (whole.cast_signed().to_float::<S::f32s>().recip() * 256.0) + ROUND)
+        .to_bits()
 }

@@ -1,112 +1,127 @@
 //! Stretching a row of cells across a chunk of pixels, with the same quadratic B-spline that
-//! `slopes` uses downward.
+//! `filter` uses downward.
 
 use fearless_simd::prelude::*;
 
-use super::slopes::{Reading, Triple};
+use super::filter::Reading;
+use super::slopes::Triple;
 use super::{CHUNK, Lanes};
-use crate::math::simd::ROUND;
+use crate::math::fixed::product;
 
 /// The slope across, the slope down and the shade at each pixel of a chunk.
 #[derive(Default)]
-pub struct Ripple(pub [Lanes<f32>; 3]);
+pub struct Ripple([Lanes<i16>; 3]);
 
-#[inline(always)]
-fn nearest_cell(reading: &Reading, x: usize) -> usize {
-    ((reading.start + x as f32 * reading.step + ROUND).to_bits() - ROUND.to_bits()) as usize
-}
-
-/// Whether the water under `len` pixels from `x` on is exactly flat.
-#[inline(always)]
-pub fn is_flat(cells: &Triple, reading: &Reading, x: usize, len: usize) -> bool {
-    let under = nearest_cell(reading, x) - 1..nearest_cell(reading, x + len - 1) + 2;
-    let mut flat = true;
-    for index in 0..3 {
-        // Moving water nearly always shows in the first cell, which spares the rest of the search.
-        let row = &cells.cells(index)[under.clone()];
-        flat = flat && row[0] == 0.0 && row.iter().fold(0, |bits, value| bits | value.to_bits()) << 1 == 0;
-    }
-    flat
-}
-
-/// Where each pixel of a row falls among the cells. Seen from above, all rows share one.
-#[derive(Default)]
-pub struct Weights {
-    /// The start and the step of the reading that these are for.
-    of: Option<(f32, f32)>,
-    /// For each chunk, the weights of the cells before and after each pixel's own, and its own: as the
-    /// bytes that pick it out of a vector, or else counted from the vector's first.
-    chunks: Vec<([Lanes<f32>; 2], Lanes<u32>)>,
-    /// The cell of each vector's first pixel.
-    firsts: Vec<u32>,
-}
-
-/// Times a lane's number, plus `PICKS`, this gives the numbers of its four bytes.
-const LANE_BYTES: u32 = 0x0404_0404;
-const PICKS: u32 = 0x0302_0100;
-
-/// Whether the cells under one vector of pixels fit in one vector, so that a shuffle fetches them.
-#[inline(always)]
-fn shuffles(reading: &Reading) -> bool {
-    reading.step < 0.999
-}
-
-impl Weights {
+impl Ripple {
+    /// The three, for the vector of pixels from `at` on.
     #[inline(always)]
-    pub fn prepare<S: Simd>(&mut self, simd: S, reading: &Reading, width: usize) {
-        if self.of.replace((reading.start, reading.step)) == Some((reading.start, reading.step)) {
-            return;
+    pub fn load<S: Simd>(&self, simd: S, at: usize) -> [S::i16s; 3] {
+        let ([across, down, shade], range) = (&self.0, at..at + S::i16s::LEN);
+        [
+            S::i16s::from_slice(simd, &across.0[range.clone()]),
+            S::i16s::from_slice(simd, &down.0[range.clone()]),
+            S::i16s::from_slice(simd, &shade.0[range]),
+        ]
+    }
+
+    /// The first two, pixel by pixel.
+    #[inline(always)]
+    pub fn pairs(&self) -> impl Iterator<Item = (i16, i16)> {
+        self.0[0].0.iter().copied().zip(self.0[1].0.iter().copied())
+    }
+}
+
+/// Places along a row are counted in these parts of a cell.
+const CELL: usize = 1 << 16;
+
+/// One row of cells, ready to be stretched.
+pub struct Spread<'a, S: Simd> {
+    rows: [&'a [i16]; 3],
+    reading: &'a Reading,
+    /// From one pixel to the next, and from a vector's first to each of its own, in whole cells and parts.
+    step: usize,
+    wholes: S::u16s,
+    parts: S::u16s,
+}
+
+impl<'a, S: Simd> Spread<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, cells: &'a Triple, reading: &'a Reading) -> Self {
+        let step = (reading.step * CELL as f64 + 0.5) as usize;
+        Self {
+            rows: [cells.row(0), cells.row(1), cells.row(2)],
+            reading,
+            step,
+            wholes: S::u16s::from_fn(simd, |lane| (lane * step / CELL) as u16),
+            parts: S::u16s::from_fn(simd, |lane| lane as u16) * step as u16,
         }
-        let (lanes, lane) = (S::f32s::LEN, S::f32s::from_fn(simd, |lane| lane as f32));
-        self.chunks.resize_with(width.div_ceil(CHUNK), Default::default);
-        self.firsts.resize(width.div_ceil(lanes), 0);
-        for (x, first) in (0..width).step_by(lanes).zip(&mut self.firsts) {
-            let (([before, after], picks), at) = (&mut self.chunks[x / CHUNK], x % CHUNK..x % CHUNK + lanes);
-            // Lanes past the end repeat the last pixel, so that they read nothing stale.
-            let position = (lane + x as f32).min((width - 1) as f32) * reading.step + reading.start;
-            let rounded = position + ROUND;
-            let t = position - (rounded - ROUND);
-            ((t - 0.5) * (t - 0.5) * 0.5).store_slice(&mut before.0[at.clone()]);
-            ((t + 0.5) * (t + 0.5) * 0.5).store_slice(&mut after.0[at.clone()]);
-            *first = nearest_cell(reading, x) as u32;
-            let cell = rounded.to_bits() - (ROUND.to_bits() + *first);
-            if shuffles(reading) { cell * LANE_BYTES + PICKS } else { cell }.store_slice(&mut picks.0[at]);
+    }
+
+    /// The place of the chunk that begins at `x`, whose whole part is the first of the three cells that it reads.
+    #[inline(always)]
+    fn start(&self, x: usize) -> usize {
+        ((self.reading.start - 0.5 + x as f64 * self.reading.step) * CELL as f64 + 0.5) as i64 as usize
+    }
+
+    /// Whether the water under the chunk of `len` pixels from `x` on is exactly flat.
+    #[inline(always)]
+    pub fn is_flat(&self, x: usize, len: usize) -> bool {
+        let under = self.start(x) / CELL..(self.start(x) + (len - 1) * self.step) / CELL + 3;
+        let mut flat = true;
+        for row in self.rows {
+            // Moving water nearly always shows in the first cell, which spares the rest of the search.
+            let row = &row[under.clone()];
+            flat = flat && row[0] == 0 && row.iter().fold(0, |bits, value| bits | value) == 0;
+        }
+        flat
+    }
+
+    /// Lanes past `len` get some slope or other.
+    #[inline(always)]
+    pub fn run(&self, x: usize, len: usize, out: &mut Ripple) {
+        let lanes = S::i16s::LEN;
+        match (lanes - 1) * self.step <= (lanes - 3) * CELL {
+            true => self.stretch::<true>(x, len, out),
+            false => self.stretch::<false>(x, len, out),
+        }
+    }
+
+    /// With `NARROW`, the cells under a vector of pixels fit in one vector.
+    #[inline(always)]
+    fn stretch<const NARROW: bool>(&self, x: usize, len: usize, out: &mut Ripple) {
+        let (simd, lanes, start) = (self.parts.token(), S::i16s::LEN, self.start(x));
+        for at in (0..len.min(CHUNK)).step_by(lanes) {
+            let place = start + at * self.step;
+            let part = self.parts + place as u16;
+            let cell = part.simd_lt(self.parts).select(self.wholes + 1, self.wholes);
+            let t = (part >> 1).cast_signed();
+            let after = product::<S>(t, t >> 1);
+            let before = after - t + (1 << 14);
+            // Adding `i16::MIN` wraps round to adding 1.
+            let own = -(before + after) + i16::MIN;
+            let cells = [cell, cell + 1, cell + 2];
+            let reach = if NARROW { 0 } else { (place % CELL + (lanes.min(len - at) - 1) * self.step) / CELL + 3 };
+            for (row, out) in self.rows.into_iter().zip(&mut out.0) {
+                let [left, middle, right] = pick::<S, NARROW>(simd, &row[place / CELL..], cells, reach);
+                let sum =
+                    (product::<S>(left, before) + product::<S>(right, after)).saturating_add(product::<S>(middle, own));
+                sum.store_slice(&mut out.0[at..at + lanes]);
+            }
         }
     }
 }
 
+/// The values of `row` at `cells`, as far as those are below `reach`.
 #[inline(always)]
-pub fn run<S: Simd>(
-    simd: S,
-    cells: &Triple,
-    reading: &Reading,
-    weights: &Weights,
-    (x, len): (usize, usize),
-    out: &mut Ripple,
-) {
-    let (lanes, ([before, after], picks)) = (S::f32s::LEN, &weights.chunks[x / CHUNK]);
-    let rows = [cells.cells(0), cells.cells(1), cells.cells(2)];
-    for (at, &first) in (0..len.min(CHUNK)).step_by(lanes).zip(&weights.firsts[x / lanes..]) {
-        let (before, after) =
-            (S::f32s::from_slice(simd, &before.0[at..at + lanes]), S::f32s::from_slice(simd, &after.0[at..at + lanes]));
-        let (cell, first) = (S::u32s::from_slice(simd, &picks.0[at..at + lanes]), first as usize);
-        let bytes: S::u8s = cell.bitcast();
-        for (row, out) in rows.into_iter().zip(&mut out.0) {
-            let (left, middle, right);
-            if shuffles(reading) {
-                let window = &row[first - 1..][..lanes + 2];
-                left = S::f32s::from_slice(simd, &window[..lanes]).swizzle_dyn(bytes);
-                middle = S::f32s::from_slice(simd, &window[1..][..lanes]).swizzle_dyn(bytes);
-                right = S::f32s::from_slice(simd, &window[2..]).swizzle_dyn(bytes);
-            } else {
-                let mut near = [S::f32s::splat(simd, 0.0); 3];
-                for (lane, &cell) in cell.as_slice().iter().enumerate() {
-                    let window = &row[first + cell as usize - 1..][..3];
-                    (near[0][lane], near[1][lane], near[2][lane]) = (window[0], window[1], window[2]);
-                }
-                [left, middle, right] = near;
-            }
-            (middle + ((left - middle) * before + (right - middle) * after)).store_slice(&mut out.0[at..at + lanes]);
+fn pick<S: Simd, const NARROW: bool>(simd: S, row: &[i16], cells: [S::u16s; 3], reach: usize) -> [S::i16s; 3] {
+    let (lanes, mut picked) = (S::i16s::LEN, [S::i16s::splat(simd, 0); 3]);
+    for from in (0..reach.max(1)).step_by(lanes) {
+        let window = S::i16s::from_slice(simd, &row[from..][..lanes]);
+        for (picked, cell) in picked.iter_mut().zip(cells) {
+            let lane = if NARROW { cell } else { cell & (lanes as u16 - 1) };
+            let found = window.swizzle_dyn((lane * 0x0202 + 0x0100).bitcast::<S::u8s>());
+            *picked = if NARROW { found } else { cell.simd_ge(from as u16).select(found, *picked) };
         }
     }
+    picked
 }

@@ -6,30 +6,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::CHUNK;
+use super::WIDEST;
+use super::shoreline::{Cover, Shoreline};
 use crate::math::Size;
-use crate::raster::{Canvas, Pixel, Plane, inpaint};
-use crate::wave::field::LANES;
-
-/// A drawn shore is never exact, so this much beside it, as a share of the frame's shorter side, is
-/// painted out too, and ripples fade in over the same distance.
-const RIM: f64 = 0.005;
-
-/// What a chunk of a row holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cover {
-    Land,
-    Water,
-    Both,
-}
-
-struct Shoreline {
-    /// How much of the water's effect each pixel takes, out of 255.
-    weight: Plane<u8>,
-    chunks: Vec<Cover>,
-}
+use crate::raster::{Canvas, Pixel, Plane};
 
 #[derive(Clone)]
 pub struct Underlay {
@@ -50,36 +30,9 @@ impl Underlay {
     pub fn new(still: Canvas, water: Option<Plane<u8>>, apron: Size, fold: fn(isize, usize) -> usize) -> Self {
         let size = still.size;
         let mut painted_out = None;
-        let shore = water.map(|mut weight| {
-            let rim = (RIM * size.shorter() as f64).ceil() as u8;
-            let distance = distance_to_land(&weight, rim + 3);
-            // A pixel that is only partly water, beside land, has the land's colour in it.
-            let is_open =
-                |(&distance, &water): (&u8, &u8)| water >= 128 && distance > rim + if water < 255 { 2 } else { 0 };
-            let open = Plane { size, pixels: distance.pixels.iter().zip(&weight.pixels).map(is_open).collect() };
-            let first = (0..size.height).find(|&y| weight.row(y).iter().any(|&water| water > 0)).unwrap_or(size.height);
-            inpaint::fill(painted_out.insert(still.clone()), &open, first.saturating_sub(apron.height));
-            let cover = |(weight, distance): (&mut [u8], &[u8])| {
-                for (weight, &distance) in weight.iter_mut().zip(distance) {
-                    *weight = (u32::from(*weight) * u32::from(distance.min(rim + 1)) / u32::from(rim + 1)) as u8;
-                }
-                let all = |value: u8| weight.iter().all(|&weight| weight == value);
-                if all(0) {
-                    Cover::Land
-                } else if all(255) {
-                    Cover::Water
-                } else {
-                    Cover::Both
-                }
-            };
-            let rows = weight.pixels.par_chunks_mut(size.width).zip(distance.pixels.par_chunks(size.width));
-            let chunks = rows
-                .flat_map_iter(|(weight, distance)| weight.chunks_mut(CHUNK).zip(distance.chunks(CHUNK)).map(cover))
-                .collect();
-            Arc::new(Shoreline { weight, chunks })
-        });
+        let shore = water.map(|water| Arc::new(Shoreline::new(water, painted_out.insert(still.clone()), apron.height)));
         let mut padded =
-            Canvas::filled(Size::new(size.width + 2 * apron.width + LANES, size.height + 2 * apron.height), 0);
+            Canvas::filled(Size::new(size.width + 2 * apron.width + WIDEST, size.height + 2 * apron.height), 0);
         padded.paste(painted_out.as_ref().unwrap_or(&still), apron.width, apron.height);
         let mut underlay = Self { opaque: still.is_opaque(), still, padded, apron, shore, fold, painted: 0..0 };
         underlay.fill_apron(|_| true);
@@ -155,8 +108,7 @@ impl Underlay {
     }
 
     pub(super) fn cover(&self, x: usize, y: usize) -> Cover {
-        let across = self.still.size.width.div_ceil(CHUNK);
-        self.shore.as_ref().map_or(Cover::Water, |shore| shore.chunks[y * across + x / CHUNK])
+        self.shore.as_ref().map_or(Cover::Water, |shore| shore.cover(x, y))
     }
 
     /// The weights of the pixels `columns` of row `y`, if there is any land.
@@ -182,30 +134,4 @@ impl Underlay {
             }
         }
     }
-}
-
-/// The steps from each pixel to the nearest one with no water at all, up to `most`.
-fn distance_to_land(water: &Plane<u8>, most: u8) -> Plane<u8> {
-    let size = water.size;
-    let mut distance = Plane::from_rows(size, |y, row| {
-        let sweep = |near: u8, (out, &water): (&mut u8, &u8)| {
-            *out = if water == 0 { 0 } else { (*out).min(near + 1) };
-            *out
-        };
-        row.fill(most);
-        if water.row(y).contains(&0) {
-            row.iter_mut().zip(water.row(y)).fold(most, sweep);
-            row.iter_mut().zip(water.row(y)).rev().fold(most, sweep);
-        }
-    });
-    let sweep = |from: &mut Vec<u8>, row: &mut [u8]| {
-        for (near, out) in from.iter_mut().zip(row) {
-            *out = (*out).min(*near + 1);
-            *near = *out;
-        }
-    };
-    let (mut above, mut below) = (vec![most; size.width], vec![most; size.width]);
-    distance.pixels.chunks_mut(size.width).for_each(|row| sweep(&mut above, row));
-    distance.pixels.chunks_mut(size.width).rev().for_each(|row| sweep(&mut below, row));
-    distance
 }

@@ -12,7 +12,7 @@ use crate::progress::Progress;
 use crate::raster::{Canvas, Colour, over};
 use crate::render::{self, Renderer};
 use crate::scene::Scene;
-use crate::stage::Pictures;
+use crate::stage::Cache;
 
 const WIDTH: usize = 1600;
 const GAP: usize = 16;
@@ -33,7 +33,7 @@ pub fn sheet(scene: &Scene, progress: &dyn Progress) -> Result<(Canvas, Vec<Diag
     let count = if scene.size.width > scene.size.height { 3 } else { 5 }.min(scene.timeline.frames);
     let cell = Size::new((WIDTH - GAP) / count.max(3) - GAP, 520);
     let small = scene.resized(within(scene.size, cell));
-    let pictures = Pictures::default();
+    let pictures = Cache::new(usize::MAX, scene.inputs.iter());
     let renderer = Renderer::with_pictures(&small, render::clip(&small, Pass::Color), &pictures, progress)?;
     let (map, frames) = rayon::join(|| map::draw(scene, &pictures), || frames(&renderer, count, progress));
     let (map, frames) = (map?, frames?);

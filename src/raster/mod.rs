@@ -11,6 +11,7 @@ pub mod inpaint;
 mod jpeg;
 pub mod pattern;
 mod picture;
+mod scale;
 pub mod shore;
 pub mod text;
 

@@ -1,16 +1,16 @@
 //! A decoded picture at its own size. It is scaled first and converted to sRGB after, which is far
 //! less work for a large photograph.
 
-use fast_image_resize::images::{TypedImage, TypedImageRef};
-use fast_image_resize::pixels::{U8, U8x3, U8x4, U16x3, U16x4};
-use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::FilterType;
+use fast_image_resize::pixels::{U8x3, U8x4, U16x3, U16x4};
 use image::DynamicImage;
 use rayon::prelude::*;
 
 use super::canvas::{Canvas, Plane};
 use super::colour::{Pixel, pack};
 use super::icc::Profile;
-use crate::math::{Point, Rect, Size};
+use super::scale::Scale;
+use crate::math::{Rect, Size};
 
 /// What a picture's file says before its pixels.
 pub(super) struct Header {
@@ -120,26 +120,6 @@ impl Picture {
     }
 }
 
-impl Plane<u8> {
-    /// Like [`Picture::scaled`], with filters that neither overshoot nor move an edge.
-    pub fn scaled(&self, crop: Rect, size: Size) -> Self {
-        let shrinks = crop.extent.x * self.size.width as f64 >= size.width as f64
-            && crop.extent.y * self.size.height as f64 >= size.height as f64;
-        let filter = if shrinks { FilterType::Box } else { FilterType::Bilinear };
-        let scale = Scale { from: self.size, crop, to: size, filter };
-        Self { size, pixels: scale.run::<U8, _>(&self.pixels) }
-    }
-}
-
-impl Canvas {
-    /// Half the size, for premultiplied pixels.
-    pub fn halved(&self) -> Self {
-        let size = Size::new(self.size.width.div_ceil(2), self.size.height.div_ceil(2));
-        let scale = Scale { from: self.size, crop: Rect::UNIT, to: size, filter: FilterType::Bilinear };
-        Self { size, pixels: scale.run::<U8x4, _>(&self.pixels) }
-    }
-}
-
 fn is_grey(image: &DynamicImage) -> bool {
     let grey_as_rgb = |pixels: &image::RgbImage| pixels.pixels().all(|p| p[0] == p[1] && p[1] == p[2]);
     !image.color().has_color() || image.as_rgb8().is_some_and(grey_as_rgb)
@@ -156,54 +136,4 @@ fn premultiplied(straight: &[u16]) -> Vec<u16> {
         [r, g, b, alpha / 2]
     };
     straight.as_chunks().0.par_iter().map(weigh).collect::<Vec<_>>().into_flattened()
-}
-
-struct Scale {
-    from: Size,
-    crop: Rect,
-    to: Size,
-    filter: FilterType,
-}
-
-impl Scale {
-    /// The crop in pixels. At the picture's own scale it is moved onto whole pixels, to stay sharp.
-    fn window(&self) -> Rect {
-        let whole = self.from.extent();
-        let Rect { mut origin, mut extent } =
-            Rect { origin: self.crop.origin.times(whole), extent: self.crop.extent.times(whole) };
-        if (extent - self.to.extent()).length() < 1e-6 {
-            (origin, extent) = (Point::new(origin.x.round(), origin.y.round()), self.to.extent());
-        }
-        let origin = Point::new(origin.x.max(0.0), origin.y.max(0.0));
-        let fit =
-            |start: f64, len: f64, whole: f64| if start + len > whole { (whole - start).next_down() } else { len };
-        Rect { origin, extent: Point::new(fit(origin.x, extent.x, whole.x), fit(origin.y, extent.y, whole.y)) }
-    }
-
-    fn copies(&self) -> bool {
-        self.window().extent == self.to.extent()
-    }
-
-    fn run<P: PixelTrait, T: bytemuck::Pod>(&self, samples: &[T]) -> Vec<T> {
-        let Rect { origin, extent } = self.window();
-        let options = ResizeOptions::new()
-            .resize_alg(ResizeAlg::Convolution(self.filter))
-            .use_alpha(false)
-            .crop(origin.x, origin.y, extent.x, extent.y);
-        let mut scaled = vec![T::zeroed(); self.to.area() * size_of::<P>() / size_of::<T>()];
-        let from = TypedImageRef::<P>::from_buffer(
-            self.from.width as u32,
-            self.from.height as u32,
-            bytemuck::cast_slice(samples),
-        )
-        .expect("the samples fill the picture");
-        let mut to = TypedImage::<P>::from_buffer(
-            self.to.width as u32,
-            self.to.height as u32,
-            bytemuck::cast_slice_mut(&mut scaled),
-        )
-        .expect("the buffer was made for this size");
-        Resizer::new().resize_typed(&from, &mut to, &options).expect("the window lies within the picture");
-        scaled
-    }
 }

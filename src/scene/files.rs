@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::grammar::{Form, TOP};
+use super::form::Form;
+use super::grammar::TOP;
 use super::reader::Table;
 use super::tree::Node;
 use crate::diag::{Diagnostic, Error, Span};

@@ -1,72 +1,12 @@
 //! Every key of a scene, with the form and the range of its value. The reader takes its ranges and
 //! its suggestions from here, and a test holds the scene reference to it.
 
-/// The form of a value. Ranges include both ends.
-#[derive(Clone, Copy)]
-pub enum Form {
-    Bool,
-    Whole(i128, i128),
-    Number(f64, f64),
-    /// A number or keyframes of one.
-    Animated(f64, f64),
-    /// Seconds.
-    Time(f64, f64),
-    /// A share of the frame's shorter side.
-    Length(f64, f64),
-    /// A height on the picture.
-    Height,
-    Place,
-    /// A place or keyframes of one.
-    MovingPlace,
-    Places,
-    Polygons,
-    /// Two numbers.
-    Pair,
-    Colour,
-    Colours,
-    File,
-    Choice(&'static [&'static str]),
-    Size,
-    Rate,
-    /// A length or keyframes of one.
-    AnimatedLength(f64, f64),
-    AnimatedColour,
-    Text,
-    /// The size of a file.
-    Bytes,
-    /// Any keys.
-    Table,
-    /// One value, or a list of them.
-    Many(&'static Form),
-    /// A whole number up to this, or a list of tables.
-    CountOrTables(i128, &'static Section),
-}
-
-pub struct Key {
-    pub name: &'static str,
-    pub form: Form,
-    pub about: &'static str,
-}
-
-pub struct Section {
-    /// Empty for the top of the file.
-    pub name: &'static str,
-    /// Whether it is written `[[name]]` and may stand many times.
-    pub repeated: bool,
-    pub keys: &'static [Key],
-    /// The tables under it.
-    pub children: &'static [Section],
-}
-
-pub const fn key(name: &'static str, form: Form, about: &'static str) -> Key {
-    Key { name, form, about }
-}
+use super::form::Form::*;
+use super::form::{Form, Key, Section, key};
 
 pub const EASES: &[&str] = &["linear", "smooth", "in", "out", "step"];
 /// About three years, which is a million frames at the lowest rate.
 pub const LONGEST: f64 = 1e8;
-
-use Form::*;
 
 const START: Key = key("start", Time(0.0, LONGEST), "When it begins");
 const END: Key = key("end", Time(0.0, LONGEST), "When it stops");
@@ -350,19 +290,4 @@ pub fn replaced_by(paint: &str) -> Option<&'static [&'static str]> {
         "pattern" => &["image", "color", "gradient", "angle", "fit", "focus", "crop", "flip"],
         _ => return None,
     })
-}
-
-impl Section {
-    pub fn key(&self, name: &str) -> Option<&'static Key> {
-        self.keys.iter().find(|key| key.name == name)
-    }
-
-    pub fn child(&self, name: &str) -> Option<&'static Section> {
-        self.children.iter().find(|child| child.name == name)
-    }
-
-    /// As it is written in a file.
-    pub fn heading(&self) -> String {
-        if self.repeated { format!("[[{}]]", self.name) } else { format!("[{}]", self.name) }
-    }
 }

@@ -1,16 +1,20 @@
 //! Scenes: from TOML and overrides to a checked [`Scene`] in final units, which holds no pixels.
 
 mod background;
+mod blocks;
 mod cost;
 mod edits;
 mod files;
+mod form;
 mod fountain;
+mod frames;
 pub mod grammar;
 mod layers;
 mod load;
 mod overrides;
 mod places;
 mod reader;
+mod report;
 mod sound;
 mod sources;
 pub mod starter;
@@ -36,7 +40,9 @@ use crate::sources::Sources;
 
 /// The reader of TOML, which batch plans share.
 pub mod syntax {
-    pub use super::reader::{Report, Table};
+    pub use super::form::{Form, Section, key};
+    pub use super::reader::Table;
+    pub use super::report::Report;
     pub use super::tree::{Node, Value, parse, read};
     pub use super::values::{Parsed, nearest};
 }

@@ -128,7 +128,7 @@ impl Script<'_> {
 
     fn note_snap(&mut self, key: String, from: f64, to: f64) {
         let to = (to * 1e4).round() / 1e4;
-        if self.notes.len() < super::reader::MOST_MESSAGES {
+        if self.notes.len() < super::report::MOST_MESSAGES {
             self.notes.push(format!("{key} snapped from {from} to {to} to fit the loop"));
         }
     }

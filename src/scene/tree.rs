@@ -75,7 +75,7 @@ pub fn parse(source: &Arc<Source>) -> Result<Node> {
     for error in errors {
         let range = error.span().unwrap_or(0..0);
         let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
-        if range.start >= next_line && report.len() < super::reader::MOST_MESSAGES {
+        if range.start >= next_line && report.len() < super::report::MOST_MESSAGES {
             let start = text[..range.start].rfind('\n').map_or(0, |end| end + 1);
             let line = text[start..].split('\n').next().unwrap_or_default();
             next_line = start + line.len() + 1;

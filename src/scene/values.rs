@@ -1,5 +1,6 @@
 //! From one node to one value: numbers, times, sizes, colours and files.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 
 use super::tree::{Node, Value};
@@ -92,7 +93,7 @@ impl Node {
         self.plain_number().or_else(|| with_unit(self.text()?, units).map(|(number, unit)| number * unit))
     }
 
-    pub fn within(&self, value: f64, least: f64, most: f64) -> Parsed<f64> {
+    pub fn within<T: PartialOrd + Display + Copy>(&self, value: T, least: T, most: T) -> Parsed<T> {
         match (least..=most).contains(&value) {
             true => Ok(value),
             false => Err(self
@@ -114,11 +115,7 @@ impl Node {
             Value::Number(number) if number.fract() == 0.0 => number as i128,
             _ => return Err(self.expected("a whole number", "7, without quotes")),
         };
-        match (least..=most).contains(&whole) {
-            true => Ok(whole),
-            false => Err(self
-                .fault(format!("{} is out of range", self.span.text()), format!("use a value from {least} to {most}"))),
-        }
+        self.within(whole, least, most)
     }
 
     pub fn flag(&self) -> Parsed<bool> {

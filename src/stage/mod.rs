@@ -3,11 +3,13 @@
 //! It comes in two halves, so that a loop can run up on the one while the other is decoded.
 
 mod backdrop;
+mod cache;
 mod layers;
 mod pictures;
 mod waters;
 
 pub use backdrop::{Backdrop, Optics, still};
+pub use cache::Cache;
 pub use layers::layers;
-pub use pictures::{Disk, Library, Pictures};
+pub use pictures::{Disk, Library};
 pub use waters::{Engine, Waters, shore};

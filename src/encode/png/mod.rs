@@ -1,44 +1,21 @@
-//! PNG frames, each tagged with where it came from.
+//! PNG frames, compressed in bands.
 
 pub mod apng;
 mod deflate;
 mod filter;
-
-use std::fs::File;
-use std::io::BufReader;
-use std::path::Path;
+mod origin;
 
 use png::{BitDepth, ColorType};
 use rayon::prelude::*;
 
+pub use self::origin::foreign_origin;
+use self::origin::{SOFTWARE, tags};
 use super::pixels::{Bands, Layout};
-use super::source::{Clip, Frame, FrameSource};
+use super::source::{Frame, FrameSource};
 use crate::diag::{Error, Result};
 use crate::math::{Size, simd};
 use crate::pool::{Lease, Pool};
 use crate::raster::Canvas;
-
-const SOFTWARE: &str = "millpond";
-
-fn tags(clip: &Clip) -> [(&'static str, &str); 3] {
-    [("Software", SOFTWARE), ("Scene", &clip.name), ("Pass", clip.pass.name())]
-}
-
-/// What the file at `path` is, unless it is a frame of the same scene and pass as `clip`.
-pub fn foreign_origin(path: &Path, clip: &Clip) -> Option<String> {
-    let reader = File::open(path).ok().and_then(|file| png::Decoder::new(BufReader::new(file)).read_info().ok());
-    let found = tags(clip).map(|(keyword, _)| {
-        let info = reader.as_ref()?.info();
-        let latin =
-            info.uncompressed_latin1_text.iter().find(|text| text.keyword == keyword).map(|text| text.text.clone());
-        latin.or_else(|| info.utf8_text.iter().find(|text| text.keyword == keyword)?.get_text().ok())
-    });
-    match found.each_ref().map(Option::as_deref) {
-        found if found == tags(clip).map(|(_, text)| Some(text)) => None,
-        [Some(SOFTWARE), Some(scene), Some(pass)] => Some(format!("a frame of the {pass} pass of the scene {scene:?}")),
-        _ => Some("a numbered file that millpond did not make".into()),
-    }
-}
 
 fn failure(cause: png::EncodingError) -> Error {
     Error::fault(format!("the PNG encoder failed: {cause}"))

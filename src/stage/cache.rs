@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::pictures::{Disk, Library};
 use crate::diag::Result;
 use crate::pool::lock;
 use crate::raster::Picture;
 use crate::scene::PictureFile;
-use crate::stage::{Disk, Library};
 
 /// A failure is kept too, so that a damaged picture is not decoded again for each of its jobs.
 type Slot = Arc<OnceLock<Result<Arc<Picture>>>>;
