@@ -1,73 +1,99 @@
 //! The classic pond's optics: whole-pixel displacement and no light.
 
-use fearless_simd::{dispatch, i16x32, prelude::*};
+use fearless_simd::{dispatch, f32x16, i16x16, i32x16, prelude::*};
 
 use super::underlay::Underlay;
 use super::{Pass, height_pixel, normal_pixel};
-use crate::math::{simd, wrapped};
+use crate::math::simd;
 use crate::raster::Pixel;
+use crate::wave::sparse::{Heights, RUN};
 
-/// Pixels that are tested together for being undisplaced, as most are.
-const RUN: usize = 32;
+const LANES: usize = 16;
 /// In the normal pass, this difference between a pixel's neighbours is a slope of 1.
 const NORMAL_SCALE: f32 = 512.0;
 
 /// Draws the whole rows `out`, from the row `top` on.
-pub fn draw(background: &Underlay, heights: &[i16], divisor: i32, pass: Pass, top: usize, out: &mut [Pixel]) {
+pub fn draw(background: &Underlay, heights: &Heights, divisor: i32, pass: Pass, top: usize, out: &mut [Pixel]) {
     let size = background.still.size;
-    // A multiplication in place of the division, which is exact for numbers of sixteen bits.
-    let reciprocal = (1u64 << 32).div_ceil(divisor as u64);
-    let divided = |value: i32| ((u64::from(value.unsigned_abs()) * reciprocal) >> 32) as i32 * value.signum();
-    let row = |y: usize| &heights[y * size.width..][..size.width];
     for (y, out) in (top..).zip(out.chunks_mut(size.width)) {
         match pass {
             Pass::Color => out.copy_from_slice(background.row(y)),
-            Pass::Height => out.iter_mut().zip(row(y)).for_each(|(out, &height)| *out = height_pixel(height.into())),
+            Pass::Height => {
+                out.iter_mut().zip(heights.row(y)).for_each(|(out, &height)| *out = height_pixel(height.into()))
+            }
             Pass::Normal => out.fill(pass.calm()),
         }
-        if pass == Pass::Height || y == 0 || y + 1 == size.height || size.width < 3 {
-            continue;
+        if pass != Pass::Height && y > 0 && y + 1 < size.height {
+            let border = (out[0], out[size.width - 1]);
+            dispatch!(simd::level(), simd => displace(simd, background, heights, divisor, pass, y, out));
+            (out[0], out[size.width - 1]) = border;
         }
-        let least = if pass == Pass::Color { divisor.min(i16::MAX.into()) as i16 } else { 1 };
-        let (above, level, below) = (row(y - 1), row(y), row(y + 1));
-        for x in dispatch!(simd::level(), simd => steep_runs(simd, [above, level, below], least)) {
-            for x in x..(x + RUN).min(size.width - 1) {
-                let (across, down) =
-                    (i32::from(level[x + 1]) - i32::from(level[x - 1]), i32::from(below[x]) - i32::from(above[x]));
-                out[x] = match pass {
-                    Pass::Color => {
-                        background.padded.pixels[background
-                            .index(moved(x, divided(across), size.width), moved(y, divided(down), size.height))]
-                    }
-                    _ => normal_pixel(across as f32 / NORMAL_SCALE, down as f32 / NORMAL_SCALE),
-                };
+    }
+}
+
+#[inline(always)]
+fn displace<S: Simd>(
+    simd: S,
+    background: &Underlay,
+    heights: &Heights,
+    divisor: i32,
+    pass: Pass,
+    y: usize,
+    out: &mut [Pixel],
+) {
+    let (size, stride) = (background.still.size, background.padded.size.width);
+    let (pixels, lane) =
+        (&background.padded.pixels[background.index(0, 0)..], i32x16::from_fn(simd, |lane| lane as i32));
+    let (divisor, width, height) =
+        (Divisor::new(divisor), Divisor::new(size.width as i32), Divisor::new(size.height as i32));
+    for (start, _) in heights.near_waves(y, 0) {
+        let [up, down, left, right] = heights.around(start, y);
+        for (at, out) in (0..RUN).step_by(LANES).zip(out[start..].chunks_mut(LANES)) {
+            let (across, down) =
+                (difference(simd, &right[at..], &left[at..]), difference(simd, &down[at..], &up[at..]));
+            if pass == Pass::Normal {
+                for (out, (&across, &down)) in out.iter_mut().zip(across.iter().zip(down.iter())) {
+                    *out = normal_pixel(across as f32 / NORMAL_SCALE, down as f32 / NORMAL_SCALE);
+                }
+            } else if across.abs().max(down.abs()).simd_ge(divisor.whole).any_true() {
+                let column = width.wrap(divisor.quotient(across) + lane + (start + at) as i32);
+                let index = height.wrap(divisor.quotient(down) + y as i32) * stride as i32 + column;
+                out.iter_mut().zip(index.iter()).for_each(|(out, &index)| *out = pixels[index as u32 as usize]);
             }
         }
     }
 }
 
-/// The first pixel of each run that may hold a difference of `least` or more.
 #[inline(always)]
-fn steep_runs<S: Simd>(simd: S, [above, level, below]: [&[i16]; 3], least: i16) -> Vec<usize> {
-    let mut runs = Vec::new();
-    for x in (1..level.len() - 1).step_by(RUN) {
-        // The short run at the end of a row is not worth a test.
-        if x + RUN < level.len() {
-            let across = i16x32::from_slice(simd, &level[x + 1..][..RUN])
-                .saturating_sub(i16x32::from_slice(simd, &level[x - 1..][..RUN]));
-            let down = i16x32::from_slice(simd, &below[x..][..RUN])
-                .saturating_sub(i16x32::from_slice(simd, &above[x..][..RUN]));
-            if across.saturating_abs().max(down.saturating_abs()).simd_lt(least).all_true() {
-                continue;
-            }
-        }
-        runs.push(x);
-    }
-    runs
+fn difference<S: Simd>(simd: S, to: &[i16], from: &[i16]) -> i32x16<S> {
+    let (to, from) = (i16x16::from_slice(simd, &to[..LANES]).widen(), i16x16::from_slice(simd, &from[..LANES]).widen());
+    to.0.combine(to.1) - from.0.combine(from.1)
 }
 
-#[inline(always)]
-fn moved(from: usize, by: i32, len: usize) -> usize {
-    let to = from as isize + by as isize;
-    if (to as usize) < len { to as usize } else { wrapped(to, len) }
+/// Divides numbers of up to twenty bits by way of floats. Half a unit away from zero, no rounding
+/// can carry one past a multiple.
+#[derive(Clone, Copy)]
+struct Divisor {
+    whole: i32,
+    inverse: f32,
+}
+
+impl Divisor {
+    #[inline(always)]
+    fn new(whole: i32) -> Self {
+        Self { whole, inverse: 1.0 / whole as f32 }
+    }
+
+    /// Truncated toward zero.
+    #[inline(always)]
+    fn quotient<S: Simd>(self, value: i32x16<S>) -> i32x16<S> {
+        let value: f32x16<S> = value.to_float();
+        ((value + f32x16::splat(value.simd, 0.5).copysign(value)) * self.inverse).to_int()
+    }
+
+    #[inline(always)]
+    fn wrap<S: Simd>(self, value: i32x16<S>) -> i32x16<S> {
+        let rest = value - self.quotient(value) * self.whole;
+        rest + (rest >> 31 & self.whole)
+    }
 }

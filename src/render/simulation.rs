@@ -7,6 +7,7 @@ use crate::sources::Flights;
 use crate::stage::{Engine, Waters};
 use crate::wave::classic::Pond;
 use crate::wave::field::Field;
+use crate::wave::sparse::Heights;
 use crate::wave::surface::Surface;
 
 #[derive(Clone)]
@@ -19,7 +20,7 @@ enum State {
 #[derive(Default)]
 pub struct Snapshot {
     pub heights: Field,
-    pub pond: Vec<i16>,
+    pub pond: Heights,
 }
 
 #[derive(Clone)]
@@ -89,7 +90,7 @@ impl Simulation {
                 let time = waters.timeline.fps.time(index);
                 breezes.iter().for_each(|breeze| breeze.blow(time, basin, &mut snapshot.heights));
             }
-            (State::Classic(pond), _) => pond.heights().clone_into(&mut snapshot.pond),
+            (State::Classic(pond), _) => pond.heights().copy_to(&mut snapshot.pond),
             _ => unreachable!("a simulation runs on the waters that it was made for"),
         }
     }

@@ -8,6 +8,7 @@
 
 use rayon::prelude::*;
 
+use super::sparse::{Heights, RUN};
 use crate::math::{Point, Size, simd};
 
 /// What a scene says of the classic pond.
@@ -30,13 +31,13 @@ impl Classic {
 #[derive(Clone)]
 pub struct Pond {
     size: Size,
-    current: Vec<i16>,
-    previous: Vec<i16>,
+    current: Heights,
+    previous: Heights,
 }
 
 impl Pond {
     pub fn calm(size: Size) -> Self {
-        Self { size, current: vec![0; size.area()], previous: vec![0; size.area()] }
+        Self { size, current: Heights::calm(size), previous: Heights::calm(size) }
     }
 
     /// Raises a disc. `at` is in fractions of the frame and `radius` of its shorter side.
@@ -47,41 +48,41 @@ impl Pond {
         let rise = (512.0 * strength).round() as i32;
         for row in (y - r).max(1)..=(y + r).min(height - 2) {
             let reach = (r * r - (row - y) * (row - y)).isqrt();
-            for column in (x - reach).max(1)..=(x + reach).min(width - 2) {
-                for buffer in [&mut self.current, &mut self.previous] {
-                    let cell = &mut buffer[(row * width + column) as usize];
-                    *cell = saturate(i32::from(*cell) + rise);
-                }
+            let columns = (x - reach).max(1)..(x + reach + 1).min(width - 1);
+            for buffer in [&mut self.current, &mut self.previous].into_iter().filter(|_| !columns.is_empty()) {
+                let cells = buffer.stir(columns.start as usize..columns.end as usize, row as usize);
+                cells.iter_mut().for_each(|cell| *cell = saturate(i32::from(*cell) + rise));
             }
         }
     }
 
     pub fn step(&mut self, damping: i32) {
-        let Size { width, height } = self.size;
-        if width < 3 || height < 3 {
-            return;
-        }
-        let current = &self.current;
-        let rows = self.previous[width..(height - 1) * width].par_chunks_mut(width).with_min_len(64);
-        rows.enumerate().for_each(|(y, row)| {
-            let inner = width - 2;
-            let near = |down: usize, right: usize| &current[(y + down) * width + right..][..inner];
-            let (up, down, left, right) = (near(0, 1), near(2, 1), near(1, 0), near(1, 2));
-            let row = &mut row[1..][..inner];
+        let (Size { width, height }, current) = (self.size, &self.current);
+        self.previous.rows_mut().enumerate().filter(|(y, _)| *y > 0 && y + 1 < height).for_each(|(y, row)| {
             simd::vectorised(
                 #[inline(always)]
                 || {
-                    for x in 0..inner {
-                        let sum = i32::from(up[x]) + i32::from(down[x]) + i32::from(left[x]) + i32::from(right[x]);
-                        row[x] = saturate((sum / 2 - i32::from(row[x])).wrapping_mul(damping) / 256);
+                    for (x, bit) in current.near_waves(y, std::mem::take(row.stirred)) {
+                        let ([up, down, left, right], cells) = (current.around(x, y), &mut row.cells[x..][..RUN]);
+                        let mut any = 0;
+                        for i in 0..RUN {
+                            let sum = i32::from(up[i]) + i32::from(down[i]) + i32::from(left[i]) + i32::from(right[i]);
+                            cells[i] = saturate((sum / 2 - i32::from(cells[i])).wrapping_mul(damping) / 256);
+                            any |= cells[i];
+                        }
+                        *row.stirred |= if any != 0 { bit } else { 0 };
                     }
                 },
             );
+            if *row.stirred != 0 {
+                row.cells[0] = 0;
+                row.cells[width - 1..].fill(0);
+            }
         });
         std::mem::swap(&mut self.current, &mut self.previous);
     }
 
-    pub fn heights(&self) -> &[i16] {
+    pub fn heights(&self) -> &Heights {
         &self.current
     }
 }

@@ -4,6 +4,7 @@ pub mod basin;
 pub mod classic;
 pub mod field;
 pub mod physics;
+pub mod sparse;
 mod stamp;
 mod step;
 pub mod surface;
