@@ -12,7 +12,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::sample::{Sampled, Shift};
+use super::runs::{RUN, Values, vectors};
+use super::sample::Shift;
 use super::slopes::UNIT_BITS;
 use super::view::{Line, View};
 use crate::math::fixed::{self, product};
@@ -115,6 +116,7 @@ const LEVEL_BITS: u32 = 3;
 
 /// The light at one moment, as the kernel's coefficients. Each has as many bits after the point as
 /// leave room for a light ten times the usual.
+#[derive(Clone, Copy)]
 pub(super) struct Lighting {
     refraction: f64,
     pub dispersion: f64,
@@ -139,35 +141,46 @@ impl Lighting {
         [-self.dispersion, 0.0, self.dispersion].map(|more| Shift::new(shift * (1.0 + more)))
     }
 
-    /// Lights the pixels `sampled`, and gives them as two vectors.
+    /// Lights one run.
     #[inline(always)]
     pub fn apply<S: Simd, const OPAQUE: bool>(
         &self,
-        [gx, gy, shade]: [S::i16s; 3],
-        sampled: Sampled<S>,
-    ) -> [S::u32s; 2] {
-        let facing = (product::<S>(gx, self.facing[0]) + product::<S>(gy, self.facing[1])).max(0).min(4095) << 3;
-        let mirror = product::<S>(facing, facing).saturating_add(product::<S>(facing, self.sheen));
-        // Light gathers into narrow bright lines and leaves broad, mild shade between them.
-        let gain = (product::<S>(shade, product::<S>(shade, self.gain[1]) + self.gain[0]) + (1 << 11)).max(0);
-        let gain = gain - product::<S>(gain, mirror);
-        let (off_x, off_y) = (gx - self.centre[0], gy - self.centre[1]);
-        let off = product::<S>(off_x, off_x).saturating_add(product::<S>(off_y, off_y));
-        let mut light =
-            [product::<S>(mirror, self.sky[0]), product::<S>(mirror, self.sky[1]), product::<S>(mirror, self.sky[2])];
-        if off.simd_lt(self.lobe[0]).any_true() {
-            let lobe = (-off + self.lobe[0]).max(0) * self.lobe[1];
-            for (light, sun) in light.iter_mut().zip(self.sun) {
-                *light += product::<S>(product::<S>(lobe, lobe), sun);
+        simd: S,
+        ripple: &[Values; 3],
+        sampled: &[Values; 4],
+        out: &mut [Pixel; RUN],
+    ) {
+        for at in vectors::<S>() {
+            let [gx, gy, shade] = [ripple[0].load(simd, at), ripple[1].load(simd, at), ripple[2].load(simd, at)];
+            let facing = (product::<S>(gx, self.facing[0]) + product::<S>(gy, self.facing[1])).max(0).min(4095) << 3;
+            let mirror = product::<S>(facing, facing).saturating_add(product::<S>(facing, self.sheen));
+            // Light gathers into narrow bright lines and leaves broad, mild shade between them.
+            let gain = (product::<S>(shade, product::<S>(shade, self.gain[1]) + self.gain[0]) + (1 << 11)).max(0);
+            let gain = gain - product::<S>(gain, mirror);
+            let (off_x, off_y) = (gx - self.centre[0], gy - self.centre[1]);
+            let off = product::<S>(off_x, off_x).saturating_add(product::<S>(off_y, off_y));
+            let mut light = [
+                product::<S>(mirror, self.sky[0]),
+                product::<S>(mirror, self.sky[1]),
+                product::<S>(mirror, self.sky[2]),
+            ];
+            if off.simd_lt(self.lobe[0]).any_true() {
+                let lobe = (-off + self.lobe[0]).max(0) * self.lobe[1];
+                for (light, sun) in light.iter_mut().zip(self.sun) {
+                    *light += product::<S>(product::<S>(lobe, lobe), sun);
+                }
             }
+            let alpha = if OPAQUE { S::i16s::splat(simd, -256) } else { sampled[3].load(simd, at) };
+            let mut levels = light;
+            for (level, colour) in levels.iter_mut().zip(sampled) {
+                let lit = product::<S>(colour.load(simd, at), gain).saturating_add(*level);
+                let lit = product::<S>(lit, 1 << (15 - LEVEL_BITS)).min(255);
+                *level = if OPAQUE { lit } else { alpha.simd_eq(0).select((colour.load(simd, at) + 64) >> 7, lit) };
+            }
+            let (first, second) = (levels[0] | levels[1] << 8).interleave(levels[2] | alpha);
+            let (left, right) = out[at..][..S::i16s::LEN].split_at_mut(S::u32s::LEN);
+            first.bitcast::<S::u32s>().store_slice(left);
+            second.bitcast::<S::u32s>().store_slice(right);
         }
-        let mut levels = sampled.colour;
-        for (level, light) in levels.iter_mut().zip(light) {
-            let lit = product::<S>((*level >> 1).cast_signed(), gain).saturating_add(light);
-            let lit = product::<S>(lit, 1 << (15 - LEVEL_BITS)).min(255).cast_unsigned();
-            *level = if OPAQUE { lit } else { sampled.alpha.simd_eq(0).select((*level + 128) >> 8, lit) };
-        }
-        let (first, second) = (levels[0] | levels[1] << 8).interleave(levels[2] | sampled.alpha);
-        [first.bitcast(), second.bitcast()]
     }
 }

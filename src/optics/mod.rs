@@ -4,10 +4,13 @@
 //! stretches that across the pixels, `sample` looks the underlay up through it, and `light` lights the
 //! result. From the slopes on, all of it is in sixteen-bit fixed point.
 
+mod bilinear;
 pub mod classic;
 mod filter;
 mod lens;
 pub mod light;
+mod row;
+mod runs;
 mod sample;
 mod shoreline;
 mod slopes;
@@ -44,23 +47,6 @@ impl Pass {
     /// The pixel of flat water in the height or the normal pass.
     pub(crate) fn calm(self) -> Pixel {
         if self == Self::Height { height_pixel(0.0) } else { normal_pixel(0.0, 0.0) }
-    }
-}
-
-/// The kernels work on this many pixels of a row at a time, so their buffers stay in L1 cache.
-const CHUNK: usize = 128;
-
-/// The most pixels that they take in one vector.
-const WIDEST: usize = 32;
-
-/// One value for each pixel of a chunk.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Lanes<T>([T; CHUNK]);
-
-impl<T: Copy + Default> Default for Lanes<T> {
-    fn default() -> Self {
-        Self([T::default(); CHUNK])
     }
 }
 

@@ -2,25 +2,18 @@
 
 use rayon::prelude::*;
 
-use super::CHUNK;
+use super::runs::{CHUNK, RUN, Runs};
 use crate::raster::{Canvas, Plane, inpaint};
 
 /// A drawn shore is never exact, so this much beside it, as a share of the frame's shorter side, is
 /// painted out too, and ripples fade in over the same distance.
 const RIM: f64 = 0.005;
 
-/// What a chunk of a row holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cover {
-    Land,
-    Water,
-    Both,
-}
-
 pub struct Shoreline {
     /// How much of the water's effect each pixel takes, out of 255.
     pub weight: Plane<u8>,
-    chunks: Vec<Cover>,
+    /// For each chunk, the runs with any water, and those with any land.
+    chunks: Vec<[Runs; 2]>,
 }
 
 impl Shoreline {
@@ -39,14 +32,10 @@ impl Shoreline {
             for (weight, &distance) in weight.iter_mut().zip(distance) {
                 *weight = (u32::from(*weight) * u32::from(distance.min(rim + 1)) / u32::from(rim + 1)) as u8;
             }
-            let all = |value: u8| weight.iter().all(|&weight| weight == value);
-            if all(0) {
-                Cover::Land
-            } else if all(255) {
-                Cover::Water
-            } else {
-                Cover::Both
-            }
+            [0, 255].map(|value| {
+                let differs = |run: &[u8]| run.iter().fold(0, |bits, weight| bits | weight ^ value) != 0;
+                Runs(weight.chunks(RUN).rev().fold(0, |runs, run| runs << 1 | u64::from(differs(run))))
+            })
         };
         let rows = weight.pixels.par_chunks_mut(size.width).zip(distance.pixels.par_chunks(size.width));
         let chunks = rows
@@ -55,7 +44,7 @@ impl Shoreline {
         Self { weight, chunks }
     }
 
-    pub fn cover(&self, x: usize, y: usize) -> Cover {
+    pub fn cover(&self, x: usize, y: usize) -> [Runs; 2] {
         self.chunks[y * self.weight.size.width.div_ceil(CHUNK) + x / CHUNK]
     }
 }

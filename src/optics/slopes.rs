@@ -5,9 +5,7 @@
 //! divided by `sqrt(1 + e^2)`, with `e` their joint size in units of a knee. Slope and curvature
 //! peak a quarter of a wave apart, so `e` is the height of the train and crests keep their shape.
 
-use bytemuck::{Pod, Zeroable};
-
-use super::WIDEST;
+use super::runs::{RUN, Values};
 use crate::math::simd::ROUND;
 use crate::wave::basin::Basin;
 use crate::wave::field::{Field, LANES};
@@ -22,19 +20,14 @@ const HEIGHT_LEVELS: f64 = 1e6;
 /// The bits after the point of the three quantities, which run from -1 to 1.
 pub const UNIT_BITS: u32 = 14;
 
-/// Neighbouring values that fill one cache line.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Run([i16; WIDEST]);
-
 /// The three quantities along a row of cells. Each has spare cells at its end, so that vector loads
 /// need no special last case.
 #[derive(Default)]
-pub struct Triple([Vec<Run>; 3]);
+pub struct Triple([Vec<Values>; 3]);
 
 impl Triple {
     pub fn resize(&mut self, cells: usize) {
-        self.0.iter_mut().for_each(|row| row.resize(cells / WIDEST + 3, Run::default()));
+        self.0.iter_mut().for_each(|row| row.resize(cells / RUN + 3, Values::default()));
     }
 
     #[inline(always)]

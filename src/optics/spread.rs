@@ -1,35 +1,17 @@
 //! Stretching a row of cells across a chunk of pixels, with the same quadratic B-spline that
 //! `filter` uses downward.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use super::filter::Reading;
+use super::runs::{Buffer, RUN, Runs, Values, vectors};
 use super::slopes::Triple;
-use super::{CHUNK, Lanes};
 use crate::math::fixed::product;
 
 /// The slope across, the slope down and the shade at each pixel of a chunk.
-#[derive(Default)]
-pub struct Ripple([Lanes<i16>; 3]);
-
-impl Ripple {
-    /// The three, for the vector of pixels from `at` on.
-    #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S, at: usize) -> [S::i16s; 3] {
-        let ([across, down, shade], range) = (&self.0, at..at + S::i16s::LEN);
-        [
-            S::i16s::from_slice(simd, &across.0[range.clone()]),
-            S::i16s::from_slice(simd, &down.0[range.clone()]),
-            S::i16s::from_slice(simd, &shade.0[range]),
-        ]
-    }
-
-    /// The first two, pixel by pixel.
-    #[inline(always)]
-    pub fn pairs(&self) -> impl Iterator<Item = (i16, i16)> {
-        self.0[0].0.iter().copied().zip(self.0[1].0.iter().copied())
-    }
-}
+pub type Ripple = Buffer<3>;
 
 /// Places along a row are counted in these parts of a cell.
 const CELL: usize = 1 << 16;
@@ -37,90 +19,137 @@ const CELL: usize = 1 << 16;
 /// One row of cells, ready to be stretched.
 pub struct Spread<'a, S: Simd> {
     rows: [&'a [i16]; 3],
-    reading: &'a Reading,
-    /// From one pixel to the next, and from a vector's first to each of its own, in whole cells and parts.
-    step: usize,
+    /// The place of the first pixel, whose whole part is the first of the three cells that it reads,
+    /// and the way to the next pixel. Both are in parts of parts, so that no error builds up.
+    start: u64,
+    step: u64,
+    /// From a vector's first pixel to each of its own, in whole cells and in parts.
     wholes: S::u16s,
     parts: S::u16s,
 }
 
 impl<'a, S: Simd> Spread<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, cells: &'a Triple, reading: &'a Reading) -> Self {
-        let step = (reading.step * CELL as f64 + 0.5) as usize;
+    pub fn new(simd: S, cells: &'a Triple, reading: &Reading) -> Self {
+        let fine = |cells: f64| (cells * CELL as f64 * CELL as f64) as u64;
+        let (start, step, len) = (fine(reading.start - 0.5), fine(reading.step), cells.row(0).len());
+        let (lane, near) = (S::u16s::from_fn(simd, |lane| lane as u16), step as usize / CELL);
         Self {
-            rows: [cells.row(0), cells.row(1), cells.row(2)],
-            reading,
+            rows: [cells.row(0), &cells.row(1)[..len], &cells.row(2)[..len]],
+            start,
             step,
-            wholes: S::u16s::from_fn(simd, |lane| (lane * step / CELL) as u16),
-            parts: S::u16s::from_fn(simd, |lane| lane as u16) * step as u16,
+            wholes: S::u16s::from_fn(simd, |lane| (lane * near / CELL) as u16),
+            parts: lane * near as u16,
         }
     }
 
-    /// The place of the chunk that begins at `x`, whose whole part is the first of the three cells that it reads.
+    /// The runs of the row outside which the water is exactly flat.
     #[inline(always)]
-    fn start(&self, x: usize) -> usize {
-        ((self.reading.start - 0.5 + x as f64 * self.reading.step) * CELL as f64 + 0.5) as i64 as usize
-    }
-
-    /// Whether the water under the chunk of `len` pixels from `x` on is exactly flat.
-    #[inline(always)]
-    pub fn is_flat(&self, x: usize, len: usize) -> bool {
-        let under = self.start(x) / CELL..(self.start(x) + (len - 1) * self.step) / CELL + 3;
-        let mut flat = true;
-        for row in self.rows {
-            // Moving water nearly always shows in the first cell, which spares the rest of the search.
-            let row = &row[under.clone()];
-            flat = flat && row[0] == 0 && row.iter().fold(0, |bits, value| bits | value) == 0;
+    pub fn stirred(&self) -> Range<usize> {
+        let (simd, lanes) = (self.parts.token(), S::i16s::LEN);
+        let (mut first, mut end) = (usize::MAX, 0);
+        for at in (0..self.rows[0].len() / lanes).map(|vector| vector * lanes) {
+            let [a, b, c] = [&self.rows[0][at..][..lanes], &self.rows[1][at..][..lanes], &self.rows[2][at..][..lanes]];
+            let any = S::i16s::from_slice(simd, a) | S::i16s::from_slice(simd, b) | S::i16s::from_slice(simd, c);
+            (first, end) = if any.simd_ne(0).any_true() { (first.min(at), at + lanes) } else { (first, end) };
         }
-        flat
+        let run = |cell: usize| ((cell as u64) << 32).saturating_sub(self.start) / (self.step * RUN as u64).max(1);
+        if end == 0 { 0..0 } else { run(first.saturating_sub(3)) as usize..run(end + 1) as usize + 1 }
     }
 
-    /// Lanes past `len` get some slope or other.
+    /// Fills `runs` of the chunk of `len` pixels from `x` on; past its end they are flat.
+    /// `each` hears of every one, so that it can ask for memory while this keeps the processor busy.
+    /// Returns those that are not flat, and those with a slope over `gentle`, across or down.
     #[inline(always)]
-    pub fn run(&self, x: usize, len: usize, out: &mut Ripple) {
+    pub fn run(
+        &self,
+        (x, len): (usize, usize),
+        runs: Runs,
+        gentle: [i16; 2],
+        out: &mut Ripple,
+        each: impl Fn(usize),
+    ) -> [Runs; 2] {
         let lanes = S::i16s::LEN;
-        match (lanes - 1) * self.step <= (lanes - 3) * CELL {
-            true => self.stretch::<true>(x, len, out),
-            false => self.stretch::<false>(x, len, out),
+        match (lanes - 1) * (self.step as usize / CELL) <= (lanes - 3) * CELL {
+            true => self.stretch::<true>((x, len), runs, gentle, out, each),
+            false => self.stretch::<false>((x, len), runs, gentle, out, each),
         }
     }
 
     /// With `NARROW`, the cells under a vector of pixels fit in one vector.
     #[inline(always)]
-    fn stretch<const NARROW: bool>(&self, x: usize, len: usize, out: &mut Ripple) {
-        let (simd, lanes, start) = (self.parts.token(), S::i16s::LEN, self.start(x));
-        for at in (0..len.min(CHUNK)).step_by(lanes) {
-            let place = start + at * self.step;
-            let part = self.parts + place as u16;
-            let cell = part.simd_lt(self.parts).select(self.wholes + 1, self.wholes);
-            let t = (part >> 1).cast_signed();
-            let after = product::<S>(t, t >> 1);
-            let before = after - t + (1 << 14);
-            // Adding `i16::MIN` wraps round to adding 1.
-            let own = -(before + after) + i16::MIN;
-            let cells = [cell, cell + 1, cell + 2];
-            let reach = if NARROW { 0 } else { (place % CELL + (lanes.min(len - at) - 1) * self.step) / CELL + 3 };
-            for (row, out) in self.rows.into_iter().zip(&mut out.0) {
-                let [left, middle, right] = pick::<S, NARROW>(simd, &row[place / CELL..], cells, reach);
-                let sum =
-                    (product::<S>(left, before) + product::<S>(right, after)).saturating_add(product::<S>(middle, own));
-                sum.store_slice(&mut out.0[at..at + lanes]);
+    fn stretch<const NARROW: bool>(
+        &self,
+        (x, len): (usize, usize),
+        runs: Runs,
+        gentle: [i16; 2],
+        out: &mut Ripple,
+        each: impl Fn(usize),
+    ) -> [Runs; 2] {
+        let Self { rows, start, step, wholes, parts } = *self;
+        let (simd, lanes, near) = (parts.token(), S::i16s::LEN, step as usize / CELL);
+        let (mut moving, mut steep) = (0, 0);
+        for run in runs {
+            each(run);
+            let (mut any, mut excess) = (S::i16s::splat(simd, 0), S::i16s::splat(simd, 0));
+            for at in vectors::<S>() {
+                let left = len - run * RUN;
+                let place = ((start + (x + run * RUN) as u64 * step) / CELL as u64) as usize
+                    + if at < left { at * near } else { 0 };
+                let part = parts + place as u16;
+                let cell = part.simd_lt(parts).select(wholes + 1, wholes);
+                let t = (part >> 1).cast_signed();
+                let after = product::<S>(t, t >> 1);
+                let before = after - t + (1 << 14);
+                // Adding `i16::MIN` wraps round to adding 1.
+                let weights = [before, -(before + after) + i16::MIN, after];
+                let reach = if NARROW {
+                    1
+                } else {
+                    (place % CELL + (left.saturating_sub(at).clamp(1, lanes) - 1) * near) / CELL + 3
+                };
+                let mut sums = [any; 3];
+                for (sum, row) in sums.iter_mut().zip(rows) {
+                    let [a, b, c] = pick::<S, NARROW>(simd, &row[place / CELL..], cell, reach);
+                    *sum = (product::<S>(a, weights[0]) + product::<S>(c, weights[2]))
+                        .saturating_add(product::<S>(b, weights[1]));
+                }
+                if left < RUN {
+                    let inside =
+                        S::u16s::from_fn(simd, |lane| lane as u16).simd_lt(left.saturating_sub(at).min(RUN) as u16);
+                    sums = sums.map(
+                        #[inline(always)]
+                        |sum| inside.select(sum, S::i16s::splat(simd, 0)),
+                    );
+                }
+                for (out, sum) in out.0[run].iter_mut().zip(sums) {
+                    Values::store::<S>(out, at, sum);
+                }
+                any |= sums[0] | sums[1] | sums[2];
+                excess |= (-sums[0].abs() + gentle[0]) | (-sums[1].abs() + gentle[1]);
             }
+            moving |= u64::from(any.simd_ne(0).any_true()) << run;
+            steep |= u64::from(excess.simd_lt(0).any_true()) << run;
         }
+        [Runs(moving), Runs(steep)]
     }
 }
 
-/// The values of `row` at `cells`, as far as those are below `reach`.
+/// The values of `row` at `cell` and the two after it, as far as those are below `reach`.
 #[inline(always)]
-fn pick<S: Simd, const NARROW: bool>(simd: S, row: &[i16], cells: [S::u16s; 3], reach: usize) -> [S::i16s; 3] {
+fn pick<S: Simd, const NARROW: bool>(simd: S, row: &[i16], cell: S::u16s, reach: usize) -> [S::i16s; 3] {
     let (lanes, mut picked) = (S::i16s::LEN, [S::i16s::splat(simd, 0); 3]);
-    for from in (0..reach.max(1)).step_by(lanes) {
+    for from in (0..reach.div_ceil(lanes)).map(|window| window * lanes) {
         let window = S::i16s::from_slice(simd, &row[from..][..lanes]);
-        for (picked, cell) in picked.iter_mut().zip(cells) {
-            let lane = if NARROW { cell } else { cell & (lanes as u16 - 1) };
-            let found = window.swizzle_dyn((lane * 0x0202 + 0x0100).bitcast::<S::u8s>());
-            *picked = if NARROW { found } else { cell.simd_ge(from as u16).select(found, *picked) };
+        for (after, picked) in (0..3).zip(&mut picked) {
+            let bytes = cell * 0x0202 + (0x0100 + 0x0202 * after);
+            *picked = match NARROW {
+                true => window.swizzle_dyn(bytes.bitcast::<S::u8s>()),
+                false => {
+                    let bytes = ((cell + after) & (lanes as u16 - 1)) * 0x0202 + 0x0100;
+                    (cell + after).simd_ge(from as u16).select(window.swizzle_dyn(bytes.bitcast::<S::u8s>()), *picked)
+                }
+            };
         }
     }
     picked

@@ -6,8 +6,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::WIDEST;
-use super::shoreline::{Cover, Shoreline};
+use super::runs::{RUN, Runs};
+use super::shoreline::Shoreline;
 use crate::math::Size;
 use crate::raster::{Canvas, Pixel, Plane};
 
@@ -32,7 +32,7 @@ impl Underlay {
         let mut painted_out = None;
         let shore = water.map(|water| Arc::new(Shoreline::new(water, painted_out.insert(still.clone()), apron.height)));
         let mut padded =
-            Canvas::filled(Size::new(size.width + 2 * apron.width + WIDEST, size.height + 2 * apron.height), 0);
+            Canvas::filled(Size::new(size.width + 2 * apron.width + RUN, size.height + 2 * apron.height), 0);
         padded.paste(painted_out.as_ref().unwrap_or(&still), apron.width, apron.height);
         let mut underlay = Self { opaque: still.is_opaque(), still, padded, apron, shore, fold, painted: 0..0 };
         underlay.fill_apron(|_| true);
@@ -65,7 +65,7 @@ impl Underlay {
     /// Fills those parts of the apron that stand for rows which have `changed`.
     fn fill_apron(&mut self, changed: impl Fn(usize) -> bool) {
         let (size, apron, stride, fold) = (self.still.size, self.apron, self.padded.size.width, self.fold);
-        // A frame's last vector may run past it, so the apron is wider on the right.
+        // A frame's last run may run past it, so the apron is wider on the right.
         let columns: Vec<_> = (0..apron.width)
             .chain(apron.width + size.width..stride)
             .map(|x| (x, apron.width + fold(x as isize - apron.width as isize, size.width)))
@@ -107,8 +107,9 @@ impl Underlay {
         (y + self.apron.height) * self.padded.size.width + self.apron.width + x
     }
 
-    pub(super) fn cover(&self, x: usize, y: usize) -> Cover {
-        self.shore.as_ref().map_or(Cover::Water, |shore| shore.cover(x, y))
+    /// Of the chunk from `x` on, the runs with any water, and those with any land.
+    pub(super) fn cover(&self, x: usize, y: usize) -> [Runs; 2] {
+        self.shore.as_ref().map_or([Runs(u64::MAX), Runs(0)], |shore| shore.cover(x, y))
     }
 
     /// The weights of the pixels `columns` of row `y`, if there is any land.
@@ -119,17 +120,17 @@ impl Underlay {
     /// Adds to the still picture its share of what the water changed in the painted-out one. So
     /// land keeps its pixels, and so does calm water that was painted out with it.
     #[inline(always)]
-    pub(super) fn blend_shore(&self, x: usize, y: usize, shaded: &[Pixel], out: &mut [Pixel]) {
+    pub(super) fn blend_shore(&self, x: usize, y: usize, out: &mut [Pixel]) {
         let len = out.len();
         let Some(weights) = self.weights(x..x + len, y) else { return };
         let (still, under) = (&self.still.row(y)[x..][..len], &self.padded.pixels[self.index(x, y)..][..len]);
-        let (shaded, weights) = (&shaded[..len], &weights[..len]);
+        let weights = &weights[..len];
         for i in 0..len {
             let weight = i32::from(weights[i]) + i32::from(weights[i] >> 7);
-            out[i] = 0;
+            let shaded = std::mem::take(&mut out[i]);
             for shift in [0, 8, 16, 24] {
                 let channel = |pixel: Pixel| (pixel >> shift & 255) as i32;
-                let change = (channel(shaded[i]).wrapping_sub(channel(under[i])).wrapping_mul(weight) + 128) >> 8;
+                let change = (channel(shaded).wrapping_sub(channel(under[i])).wrapping_mul(weight) + 128) >> 8;
                 out[i] |= ((channel(still[i]) + change).clamp(0, 255) as Pixel) << shift;
             }
         }

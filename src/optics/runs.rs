@@ -1,0 +1,62 @@
+//! A row is drawn a chunk at a time, whose buffers stay in L1 cache, and a chunk in runs of pixels.
+//! Runs are sorted by what they need, so that each kind gets a tight loop without branches.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+
+/// The pixels in a run, which is a whole number of vectors on every processor.
+pub const RUN: usize = 32;
+pub const RUNS: usize = 32;
+pub const CHUNK: usize = RUN * RUNS;
+
+/// Some of the runs of a chunk, as a bit for each.
+#[derive(Clone, Copy, Default)]
+pub struct Runs(pub u64);
+
+impl Iterator for Runs {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let first = std::num::NonZero::new(self.0)?.trailing_zeros() as usize % RUNS;
+        self.0 &= self.0 - 1;
+        Some(first)
+    }
+}
+
+/// Sixteen bits for each pixel of a run, which fill one cache line.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Values([i16; RUN]);
+
+impl Values {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, at: usize) -> S::i16s {
+        S::i16s::from_slice(simd, &self.0[at..][..S::i16s::LEN])
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, at: usize, vector: S::i16s) {
+        vector.store_slice(&mut self.0[at..][..S::i16s::LEN]);
+    }
+
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = i16> {
+        self.0.into_iter()
+    }
+}
+
+/// `N` values for each pixel of a chunk.
+pub struct Buffer<const N: usize>(pub [[Values; N]; RUNS]);
+
+impl<const N: usize> Default for Buffer<N> {
+    fn default() -> Self {
+        Self([[Values::default(); N]; RUNS])
+    }
+}
+
+/// Where each vector begins in a run.
+#[inline(always)]
+pub fn vectors<S: Simd>() -> impl Iterator<Item = usize> {
+    (0..RUN / S::i16s::LEN).map(|vector| vector * S::i16s::LEN)
+}
