@@ -17,7 +17,6 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
-pub use self::process::Allocator;
 use crate::diag::{Error, Result};
 use crate::math::simd;
 

@@ -34,16 +34,20 @@ struct Pipeline<M, F, W, T> {
     window: usize,
 }
 
-/// Runs `write(work(make(i)))` for each `i` below `count`. A job holds about `bytes` until it is written.
+/// How many jobs of about `bytes` should exist at a time.
+pub fn window(bytes: usize) -> usize {
+    let threads = rayon::current_num_threads();
+    (threads + threads.div_ceil(2)).min(BUDGET / bytes.max(1)).max(1)
+}
+
+/// Runs `write(work(make(i)))` for each `i` below `count`. No job is made until the one `window` before it is written.
 pub fn run<J, T: Send>(
     count: usize,
-    bytes: usize,
+    window: usize,
     make: impl FnMut(usize) -> Result<J> + Send,
     work: impl Fn(J) -> Result<T> + Sync,
     write: impl FnMut(T) -> Result<()> + Send,
 ) -> Result<()> {
-    let threads = rayon::current_num_threads();
-    let window = (threads + threads.div_ceil(2)).min(BUDGET / bytes.max(1)).max(1);
     let line =
         Line { make: Some(make), write: Some(write), made: 0, written: 0, ready: BTreeMap::new(), failure: None };
     let pipeline = Pipeline { line: Mutex::new(line), work, count, window };
@@ -124,7 +128,7 @@ mod tests {
                 written.push(index);
                 Ok(())
             };
-            on_threads(threads, || run(200, BUDGET / 3, make, work, write)).unwrap();
+            on_threads(threads, || run(200, window(BUDGET / 3), make, work, write)).unwrap();
             assert_eq!(written, (0..200).collect::<Vec<_>>());
             assert!(most.into_inner() <= 3);
         }
@@ -138,7 +142,7 @@ mod tests {
                 |at: &str, index: usize| if at == stage && index == 5 { Err(Error::new(at, "")) } else { Ok(index) };
             let make = |index| fail("make", index).inspect(|_| _ = made.fetch_add(1, SeqCst));
             let result = on_threads(3, || {
-                run(1000, 1, make, |index| fail("work", index), |index| fail("write", index).map(drop))
+                run(1000, window(1), make, |index| fail("work", index), |index| fail("write", index).map(drop))
             });
             assert_eq!(result.unwrap_err().diagnostics()[0].message, stage);
             assert!(made.into_inner() <= 10);

@@ -38,7 +38,7 @@ pub fn each_frame(
     progress.begin("rendering", positions.len());
     pipeline::run(
         positions.len(),
-        bytes,
+        pipeline::window(bytes),
         |_| {
             let position = positions.next().unwrap_or_default();
             Ok((position, cursor.frame(position)?))

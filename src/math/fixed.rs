@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 /// `value` with `bits` bits after the point, as near as sixteen can hold. It is never `i16::MIN`.
 pub fn of(value: f64, bits: u32) -> i16 {
-    ((value * f64::from(1 << bits)).round() as i16).max(-i16::MAX)
+    ((value * f64::from(1 << bits) + 0.5f64.copysign(value)) as i16).max(-i16::MAX)
 }
 
 /// `a * b / 2^15`, rounded. One of them must not be `i16::MIN`, whose square processors disagree on.

@@ -2,106 +2,95 @@
 
 use std::hint::select_unpredictable;
 
+use bytemuck::Zeroable;
+
+use super::bits::Bits;
 use super::palette::CLEAR;
 
 const RESET: u32 = 256;
 const END: u32 = 257;
-const CODES: u32 = 4096;
-/// Places in the hash table. Of two strings with one place the older is forgotten, which is rare.
-const PLACES: usize = 1 << 14;
+/// A number from this on stands for no code.
+pub const CODES: u32 = 4096;
 const NARROWEST: u32 = 9;
+/// The strings that end in one colour have a stretch of the table, which begins at one of this many
+/// places. Of two strings with one place the older is forgotten. Only `CLEAR` has its stretch to itself.
+const STARTS: u32 = 1 << 14;
+const PLACES: usize = (STARTS + 2 * CODES) as usize;
 
-/// Bits, the lowest first.
-#[derive(Default, Clone)]
-pub struct Bits {
-    bytes: Vec<u8>,
-    pending: u64,
-    count: u32,
+/// The codes of a band of one clear pixel.
+pub fn one_clear_pixel() -> Bits {
+    let mut bits = Bits::default();
+    [CLEAR.into(), RESET.into()].into_iter().for_each(|code| bits.push(code, NARROWEST));
+    bits
 }
 
-impl Bits {
-    /// `width` is at most 32.
-    #[inline(always)]
-    fn push(&mut self, value: u32, width: u32) {
-        self.pending |= u64::from(value) << self.count;
-        self.count += width;
-        if self.count >= 32 {
-            self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
-            (self.pending, self.count) = (self.pending >> 32, self.count - 32);
-        }
-    }
-
-    pub fn len(&self) -> usize {
-        self.bytes.len() + self.count.div_ceil(8) as usize
-    }
+/// The data of one image, from the codes of its bands, in `all`. Each band ends by resetting the
+/// dictionary, so none depends on another.
+pub fn join<'a, 'b>(bands: impl Iterator<Item = &'a Bits>, all: &'b mut Bits) -> &'b [u8] {
+    all.clear();
+    all.push(u64::from(NARROWEST - 1), 8);
+    all.push(RESET.into(), NARROWEST);
+    bands.for_each(|band| all.append(band));
+    all.push(END.into(), NARROWEST);
+    all.bytes()
 }
 
-/// The data of one image, from the codes of its bands. Each band ends by resetting the dictionary,
-/// so none depends on another.
-pub fn join<'a>(bands: impl Iterator<Item = &'a Bits> + Clone) -> Vec<u8> {
-    let mut all = Bits {
-        bytes: Vec::with_capacity(bands.clone().map(|band| band.bytes.len() + 4).sum::<usize>() + 8),
-        ..Bits::default()
-    };
-    all.bytes.push(8);
-    all.push(RESET, NARROWEST);
-    for band in bands {
-        band.bytes.as_chunks().0.iter().for_each(|&word| all.push(u32::from_le_bytes(word), 32));
-        all.push(band.pending as u32, band.count);
-    }
-    all.push(END, NARROWEST);
-    all.bytes.extend_from_slice(&all.pending.to_le_bytes()[..all.count.div_ceil(8) as usize]);
-    all.bytes
+/// A colour as the dictionary takes it: where its stretch begins, its index above that, and a top bit,
+/// which an empty place lacks.
+pub type Key = u32;
+
+/// A key that is never found.
+pub const NOTHING: Key = 1 << 30;
+
+#[inline(always)]
+pub fn key(index: u8) -> Key {
+    let start =
+        if index == CLEAR { 0 } else { CODES + (u32::from(index).wrapping_mul(0x9e37_79b1) >> (32 - STARTS.ilog2())) };
+    1 << 31 | u32::from(index) << 16 | start
 }
 
-/// The strings that are one string and a colour: the newest of them, and for each the next older.
-#[derive(Clone, Copy, Default)]
+#[inline(always)]
+fn index_in(key: Key) -> u8 {
+    (key >> 16) as u8
+}
+
+/// The strings that are one string and a colour: the newest of them, and for each the next older, or 0.
+#[derive(Clone, Copy, Zeroable)]
 struct Family {
     child: u16,
     sibling: u16,
     last: u8,
 }
 
-/// Code 0 is no longer string's, so it means "none" wherever one is looked for. Each table has a
-/// spare place at its end, where a step that adds nothing can write.
-struct Dictionary {
-    /// A string's last index above its code, at a place that its parent and that index give.
-    places: [u32; PLACES + 1],
-    cleared: [u16; CODES as usize + 1],
+#[derive(Zeroable)]
+pub struct Dictionary {
+    /// A string's code plus the key of its last colour. After `PLACES` comes a spare one, where a step
+    /// that adds nothing writes; the rest only spare the lookups a test.
+    places: [u32; PLACES.next_power_of_two()],
     families: [Family; CODES as usize],
+    /// Whether there are any families.
+    listed: bool,
     /// The code that was written as each one was made. They are packed into bits later, all at once.
     written: [u16; CODES as usize],
 }
 
-/// How far the coder has come. It is apart from the dictionary so that a loop can keep it in registers.
+/// How far a band has come. It is apart from the dictionary so that a loop can keep it in registers.
 #[derive(Clone, Copy)]
 pub struct State {
     /// The string matched so far.
-    pub string: u32,
+    string: u32,
     next: u32,
 }
 
-/// Before a band's first pixel. `RESET` has no children, so that pixel ends it; what is then written
-/// lies before the first code, and is never packed.
-const START: State = State { string: RESET, next: END };
+impl State {
+    /// Before a band's first pixel. `RESET` has no children, so that pixel ends it; what is then written
+    /// lies before the first code, and is never packed.
+    pub const START: Self = Self { string: RESET, next: END };
 
-pub struct Coder {
-    dictionary: Box<Dictionary>,
-    pub state: State,
-    bits: Bits,
-}
-
-impl Default for Coder {
-    fn default() -> Self {
-        let dictionary =
-            Box::new(Dictionary { places: [0; _], cleared: [0; _], families: [Family::default(); _], written: [0; _] });
-        Self { dictionary, state: START, bits: Bits::default() }
+    #[inline(always)]
+    fn place(self, key: Key) -> usize {
+        self.string.wrapping_add(key) as usize % PLACES.next_power_of_two()
     }
-}
-
-#[inline(always)]
-fn place(string: u32, index: u8) -> usize {
-    (string ^ u32::from(index).wrapping_mul(0x9e37_79b1) >> (32 - PLACES.ilog2())) as usize % PLACES
 }
 
 #[inline(always)]
@@ -109,87 +98,70 @@ fn slot(code: u32) -> usize {
     (code % CODES) as usize
 }
 
-impl Coder {
-    /// The code of `string` and `index`, or 0.
+impl Dictionary {
+    /// The code of the string and one more colour, if there is one.
     #[inline(always)]
-    pub fn with(&self, string: u32, index: u8) -> u32 {
-        let found = self.dictionary.places[place(string, index)] ^ u32::from(index) << 12;
-        select_unpredictable(found < CODES, found, 0)
+    pub fn find(&self, state: State, key: Key) -> u32 {
+        self.places[state.place(key)].wrapping_sub(key)
     }
 
-    /// The same for `CLEAR`, which is asked for most and never forgotten.
+    /// Each colour that has been listed after the string, newest first, and the code of the two.
     #[inline(always)]
-    pub fn with_clear(&self, string: u32) -> u32 {
-        self.dictionary.cleared[slot(string)].into()
-    }
-
-    /// Each colour that has been listed after `string`, newest first, and the code of the two.
-    #[inline(always)]
-    pub fn continuations(&self, string: u32) -> impl Iterator<Item = (u8, u32)> {
-        let mut code = self.dictionary.families[slot(string)].child;
+    pub fn continuations(&self, state: State) -> impl Iterator<Item = (u8, u32)> {
+        let mut code = self.families[slot(state.string)].child;
         std::iter::from_fn(move || {
             let this = Some(u32::from(code)).filter(|&code| code != 0)?;
-            let family = self.dictionary.families[slot(this)];
+            let family = self.families[slot(this)];
             code = family.sibling;
             Some((family.last, this))
         })
     }
 
-    /// Remembers for [`Coder::continuations`] that the next step ends the string with `index`.
+    /// Remembers for [`Dictionary::continuations`] that the next step ends the string with `key`.
     #[inline(always)]
-    pub fn list(&mut self, state: State, index: u8) {
-        if index != CLEAR {
-            let families = &mut self.dictionary.families;
-            let sibling = std::mem::replace(&mut families[slot(state.string)].child, state.next as u16);
-            families[slot(state.next)] = Family { child: 0, sibling, last: index };
+    pub fn list(&mut self, state: State, key: Key) {
+        if index_in(key) != CLEAR {
+            let sibling = std::mem::replace(&mut self.families[slot(state.string)].child, state.next as u16);
+            self.families[slot(state.next)] = Family { child: 0, sibling, last: index_in(key) };
+            self.listed = true;
         }
     }
 
-    /// Takes one pixel: by the code `longer` or, if that is 0, by ending the string and beginning
-    /// another with `index`. Which of the two cannot be predicted, so neither is a branch.
+    /// Takes one pixel: by the code `longer` or, if that is none, by ending the string and beginning
+    /// another with `key`. Which of the two cannot be predicted, so neither is a branch.
     #[inline(always)]
-    pub fn step(&mut self, State { string, next }: State, longer: u32, index: u8) -> State {
-        let (Dictionary { places, cleared, written, .. }, ends) = (&mut *self.dictionary, longer == 0);
-        written[slot(next)] = string as u16;
-        places[select_unpredictable(ends, place(string, index), PLACES)] = u32::from(index) << 12 | next;
-        cleared[select_unpredictable(ends & (index == CLEAR), slot(string), CODES as usize)] = next as u16;
-        let (string, next) = (select_unpredictable(ends, index.into(), longer), next + u32::from(ends));
-        State { string, next: if next == CODES { self.reset(next) } else { next } }
+    pub fn step(&mut self, state: State, longer: u32, key: Key, bits: &mut Bits) -> State {
+        let ends = longer >= CODES;
+        self.written[slot(state.next)] = state.string as u16;
+        self.places[select_unpredictable(ends, state.place(key), PLACES)] = key.wrapping_add(state.next);
+        let (string, next) =
+            (select_unpredictable(ends, index_in(key).into(), longer), state.next.wrapping_add(ends.into()));
+        State { string, next: if next == CODES { self.reset(next, bits) } else { next } }
     }
 
     /// Packs the codes before `next`, and empties the dictionary. Returns its first free code.
     #[cold]
-    fn reset(&mut self, next: u32) -> u32 {
-        let Dictionary { places, cleared, families, written } = &mut *self.dictionary;
+    fn reset(&mut self, next: u32, bits: &mut Bits) -> u32 {
         // The decoder's codes are as wide as the last one that it has made.
-        let width = |next: u32| (next - 1).ilog2() + 1;
-        (END + 1..next).for_each(|made| self.bits.push(written[slot(made)].into(), width(made)));
-        self.bits.push(RESET, width(next));
-        places.fill(0);
-        cleared.fill(0);
-        families.fill(Family::default());
+        let (width_at, mut made) = (|next: u32| (next - 1).ilog2() + 1, END + 1);
+        while made < next {
+            let (width, end) = (width_at(made), next.min((1 << width_at(made)) + 1));
+            let joined = |codes: &[u16]| codes.iter().rev().fold(0, |joined, &code| joined << width | u64::from(code));
+            let (fives, rest) = self.written[made as usize..end as usize].as_chunks::<5>();
+            fives.iter().for_each(|five| bits.push(joined(five), 5 * width));
+            bits.push(joined(rest), rest.len() as u32 * width);
+            made = end;
+        }
+        bits.push(RESET.into(), width_at(next));
+        self.places[..PLACES].fill(0);
+        if std::mem::take(&mut self.listed) {
+            self.families.fill(Family::zeroed());
+        }
         END + 1
     }
 
-    /// Takes `count` clear pixels.
-    #[inline(always)]
-    pub fn clear_run(&mut self, count: usize) {
-        let mut state = self.state;
-        for _ in 0..count {
-            match self.with_clear(state.string) {
-                0 => state = self.step(state, 0, CLEAR),
-                longer => state.string = longer,
-            }
-        }
-        self.state = state;
-    }
-
-    /// Ends a band of at least one pixel, and is ready for another.
-    pub fn finish(&mut self) -> Bits {
-        let State { string, next } = std::mem::replace(&mut self.state, START);
-        self.dictionary.written[slot(next)] = string as u16;
-        self.reset(next + 1);
-        let bytes = Vec::with_capacity(self.bits.bytes.len() * 9 / 8);
-        std::mem::replace(&mut self.bits, Bits { bytes, ..Bits::default() })
+    pub fn finish(&mut self, state: State, bits: &mut Bits) {
+        self.written[slot(state.next)] = state.string as u16;
+        self.reset(state.next + 1, bits);
     }
 }

@@ -3,28 +3,33 @@
 //! through all frames, and are coded in parallel.
 
 mod band;
+mod bits;
 mod calm;
+mod choice;
 mod lzw;
 mod palette;
+mod row;
 mod tone;
 
 use std::borrow::Cow;
+use std::sync::{Arc, Mutex};
 
 use gif::{DisposalMethod, Repeat};
 use rayon::prelude::*;
 
-use self::band::{Band, Common, Loss, Scratch};
-use self::lzw::{Bits, Coder};
+use self::band::{Band, Coded, Common, Scratch};
+use self::bits::Bits;
+use self::choice::{LANES, Loss};
 use self::palette::{CLEAR, Palette, Sample};
 use super::cap::Lossy;
 use super::file::Sink;
-use super::pixels::Bands;
+use super::pipeline;
 use super::source::{Clip, Frame, FrameSource, draw_whole};
 use crate::diag::{Error, Result};
-use crate::math::{Random, Size};
-use crate::pool::Pool;
+use crate::math::{Random, Size, simd};
+use crate::pool::{Pool, lock};
 use crate::progress::Progress;
-use crate::raster::{Canvas, Plane, unpack};
+use crate::raster::{Canvas, Pixel, Plane, unpack};
 
 /// The palette is fitted to this many pixels of each of this many frames.
 const SAMPLES: usize = 8192;
@@ -40,7 +45,7 @@ fn band_rows(size: Size) -> usize {
 }
 
 pub struct Encoder<'a> {
-    bands: Bands<'a>,
+    source: &'a dyn FrameSource,
     common: Common,
     scratch: Pool<Scratch>,
 }
@@ -53,16 +58,12 @@ impl<'a> Encoder<'a> {
         let palette = Palette::fit(samples(source, &masking, progress)?);
         let (mut calm_inks, band) = (Plane::filled(clip.size, 0), band_rows(clip.size) * clip.size.width);
         let bands = calm.pixels.par_chunks(band).zip(calm_inks.pixels.par_chunks_mut(band));
-        bands.for_each(|(pixels, inks)| band::dither(&palette, pixels, clip.size.width, inks));
-        Ok(Self {
-            bands: Bands::new(source),
-            common: Common { palette, calm, calm_inks, masking },
-            scratch: Pool::default(),
-        })
+        bands.for_each(|(pixels, inks)| row::dither(&palette, pixels, clip.size.width, inks));
+        Ok(Self { source, common: Common { palette, calm, calm_inks, masking }, scratch: Pool::default() })
     }
 
     fn clip(&self) -> &Clip {
-        self.bands.source.clip()
+        self.source.clip()
     }
 
     fn fresh_bands(&self) -> Vec<Band> {
@@ -71,41 +72,32 @@ impl<'a> Encoder<'a> {
         (0..size.height).step_by(rows).map(|top| Band::new(&self.common, top..(top + rows).min(size.height))).collect()
     }
 
-    fn code(&self, band: &mut Band, frame: &dyn Frame, loss: Loss, first: bool) -> (Bits, bool) {
-        let (common, scratch) = (&self.common, &mut *self.scratch.take());
-        self.bands.with(frame, band.rows.start, band.rows.len(), false, |drawn| {
-            if !self.bands.source.opaque() {
-                // A pixel cannot be made clear again by drawing over it, so such frames stand alone.
-                let matte = self.clip().matte;
-                band.code::<false>(
-                    common,
-                    loss,
-                    &drawn.iter().map(|&pixel| calm::binary(pixel, matte)).collect::<Vec<_>>(),
-                    scratch,
-                )
-            } else if first {
-                band.code::<false>(common, loss, drawn, scratch)
-            } else {
-                band.code::<true>(common, loss, drawn, scratch)
+    fn code(&self, bands: &mut [Band], frame: &dyn Frame, loss: Loss, first: bool) -> Vec<Coded> {
+        let (opaque, matte) = (self.source.opaque(), self.clip().matte);
+        let draw = |top: usize, rows: &mut [Pixel]| {
+            frame.draw(top, rows);
+            if !opaque {
+                simd::vectorised(
+                    #[inline(always)]
+                    || rows.iter_mut().for_each(|pixel| *pixel = calm::binary(*pixel, matte)),
+                );
             }
-        })
+        };
+        // A pixel cannot be made clear again by drawing over it, so frames that have any stand alone.
+        band::code(bands, (&self.common, loss, opaque && !first), draw, &mut self.scratch.take())
     }
 
     /// The image of one frame: its bands from the first that changes to the last.
-    fn image(&self, position: usize, bands: &[Band], coded: &[(Bits, bool)]) -> gif::Frame<'static> {
-        let (clip, opaque) = (self.clip(), self.bands.source.opaque());
-        let needed = |(_, changed): &(Bits, bool)| *changed || position == 0 || !opaque;
+    fn image<'b>(&self, position: usize, coded: &[Coded], joined: &'b mut Bits) -> gif::Frame<'b> {
+        let (clip, opaque) = (self.clip(), self.source.opaque());
+        let needed = |band: &Coded| band.changed || position == 0 || !opaque;
         let (rows, width, data) = match coded.iter().position(needed).zip(coded.iter().rposition(needed)) {
             Some((first, last)) => (
-                bands[first].rows.start..bands[last].rows.end,
+                coded[first].rows.start..coded[last].rows.end,
                 clip.size.width,
-                lzw::join(coded[first..=last].iter().map(|(bits, _)| bits)),
+                lzw::join(coded[first..=last].iter().map(|band| &band.bits), joined),
             ),
-            None => {
-                let mut coder = Coder::default();
-                coder.clear_run(1);
-                (0..1, 1, lzw::join([&coder.finish()].into_iter()))
-            }
+            None => (0..1, 1, lzw::join([&lzw::one_clear_pixel()].into_iter(), joined)),
         };
         gif::Frame {
             delay: clip.timeline.fps.ticks_of(position, 100).max(2) as u16,
@@ -114,7 +106,7 @@ impl<'a> Encoder<'a> {
             top: rows.start as u16,
             width: width as u16,
             height: rows.len() as u16,
-            buffer: Cow::Owned(data),
+            buffer: Cow::Borrowed(data),
             ..gif::Frame::default()
         }
     }
@@ -153,34 +145,39 @@ impl Lossy for Encoder<'_> {
         file.set_repeat(Repeat::Infinite).map_err(failure)?;
 
         progress.begin("rendering", clip.len());
-        let (mut bands, mut cursor) = (self.fresh_bands(), self.bands.source.cursor(progress));
-        let (mut next, mut image) = (Some(cursor.frame(0)?), None);
-        for position in 0..=clip.len() {
-            let frame = next.take();
-            let code = || {
-                frame.map(|frame| {
-                    bands
-                        .par_iter_mut()
-                        .with_max_len(1)
-                        .map(|band| self.code(band, &*frame, loss, position == 0))
-                        .collect::<Vec<_>>()
-                })
-            };
-            let write_and_step = || {
-                image
-                    .take()
-                    .map_or(Ok(()), |image| file.write_lzw_pre_encoded_frame(&image).inspect(|()| progress.advance()))
-                    .map_err(failure)?;
-                (position + 1 < clip.len()).then(|| cursor.frame(position + 1)).transpose()
-            };
-            let (stepped, coded) = rayon::join(write_and_step, code);
-            (next, image) = (stepped?, coded.map(|coded| self.image(position, &bands, &coded)));
-        }
+        let mut bands = self.fresh_bands();
+        let side_by_side = (bands.len() / (2 * rayon::current_num_threads())).clamp(1, LANES);
+        let groups: Vec<_> = bands.chunks_mut(side_by_side).map(Mutex::new).collect();
+        let (mut cursor, mut frame) = (self.source.cursor(progress), None::<Arc<dyn Frame>>);
+        let (mut coded, mut joined) = (Vec::new(), Bits::default());
+        // A job is one group of one frame. The window keeps it behind the same group of the frame before.
+        pipeline::run(
+            clip.len() * groups.len(),
+            groups.len(),
+            |job| {
+                let (position, group) = (job / groups.len(), job % groups.len());
+                let own =
+                    frame.take().filter(|_| group > 0).map_or_else(|| cursor.frame(position).map(Arc::from), Ok)?;
+                Ok((position, group, frame.insert(own).clone()))
+            },
+            |(position, group, frame)| {
+                Ok((position, group, self.code(&mut lock(&groups[group]), &*frame, loss, position == 0)))
+            },
+            |(position, group, bands)| {
+                coded.extend(bands);
+                if group + 1 == groups.len() {
+                    let image = self.image(position, &std::mem::take(&mut coded), &mut joined);
+                    file.write_lzw_pre_encoded_frame(&image).map_err(failure)?;
+                    progress.advance();
+                }
+                Ok(())
+            },
+        )?;
         file.into_inner().map(drop).map_err(failure)
     }
 
     fn estimate(&self, quality: f64, progress: &dyn Progress) -> Result<f64> {
-        let (clip, loss, mut cursor) = (self.clip(), Loss::of(quality), self.bands.source.cursor(progress));
+        let (clip, loss, mut cursor) = (self.clip(), Loss::of(quality), self.source.cursor(progress));
         let (frames, all) = (clip.frames.len(), self.fresh_bands().len());
         let (length, share) = (TRIAL_FRAMES.min(frames), all.min(3));
         let stretches = TRIAL_STRETCHES.min(frames / length);
@@ -190,11 +187,11 @@ impl Lossy for Encoder<'_> {
             let mut bands: Vec<Band> = self.fresh_bands().into_iter().skip(stretch % share).step_by(share).collect();
             for step in 0..length {
                 let frame = cursor.frame(stretch * frames / stretches + step)?;
-                let code = |band: &mut Band| (self.code(band, &*frame, loss, step == 0).0.len(), band.rows.len());
-                let coded: Vec<_> = bands.par_iter_mut().map(code).collect();
+                let code = |band| self.code(band, &*frame, loss, step == 0);
+                let coded: Vec<_> = bands.par_chunks_mut(1).flat_map_iter(code).collect();
                 if step == 0 || step + 1 == length {
                     let total = &mut totals[step.min(1)];
-                    coded.into_iter().for_each(|(bytes, rows)| *total = (total.0 + bytes, total.1 + rows));
+                    coded.into_iter().for_each(|band| *total = (total.0 + band.bits.len(), total.1 + band.rows.len()));
                 }
             }
         }

@@ -20,8 +20,8 @@ use super::source::FrameSource;
 use crate::diag::Result;
 use crate::progress::Progress;
 
-/// The most frames in a group.
-const GROUP: usize = 48;
+/// The most frames in a group. A keyframe of rain costs only half as much again as any other frame.
+const GROUP: usize = 24;
 /// What one encoder holds, for each pixel of a frame.
 const BYTES_A_PIXEL: usize = 20;
 /// An estimate codes this many frames at each of this many places.
@@ -38,7 +38,7 @@ impl<'a> Encoder<'a> {
     /// Groups of equal length, in a number that keeps two or four threads busy to the end.
     fn groups(&self) -> Vec<Range<usize>> {
         let frames = self.0.source.clip().frames.len();
-        let count = frames.div_ceil(GROUP).next_multiple_of((1 << (frames / 24).max(1).ilog2()).min(4));
+        let count = frames.div_ceil(GROUP).next_multiple_of((1 << (frames / 16).max(1).ilog2()).min(4));
         (0..count).map(|group| group * frames / count..(group + 1) * frames / count).collect()
     }
 
@@ -54,7 +54,7 @@ impl<'a> Encoder<'a> {
         let mut cursor = self.0.source.cursor(progress);
         pipeline::run(
             groups.len(),
-            BYTES_A_PIXEL * self.0.source.clip().size.area(),
+            pipeline::window(BYTES_A_PIXEL * self.0.source.clip().size.area()),
             |group| cursor.seek(groups[group].start).map(|()| (groups[group].clone(), cursor.fork())),
             |(positions, mut cursor)| {
                 let (mut out, file) = spool.open()?;

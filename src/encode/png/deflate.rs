@@ -4,27 +4,20 @@
 //! fitted to the data. General compressors either search for matches, or use a fixed code that
 //! loses a tenth. Each piece stands alone and ends on a byte, so bands compress in parallel.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use fearless_simd::prelude::*;
 
-/// Literals, the end of a block, and lengths.
-const SYMBOLS: usize = 286;
+use super::huffman::{Code, LONGEST, SYMBOLS, Tables};
+
 const END: usize = 256;
-/// Four codes this long fit beside the up to seven bits that wait in a 64-bit word.
-const LONGEST: u8 = 14;
-/// Bytes that are tested together for being zero.
+/// Bytes that are tested together for being zero, and the groups of them that are coded at a time.
 const GROUP: usize = 16;
+const BATCH: usize = 16;
 /// The code is fitted to one group in this many.
-const SAMPLING: usize = 7;
+const SAMPLING: usize = 13;
 const LONGEST_MATCH: usize = 258;
 
-/// A code's bits, in the order in which they are written, and their number.
-#[derive(Clone, Copy, Default)]
-struct Code {
-    bits: u32,
-    len: u32,
-}
-
+/// Writes the highest bit first, as Huffman codes go. Deflate fills a byte from its lowest, so each is
+/// turned round at the end.
 struct Writer<'a> {
     out: &'a mut [u8],
     at: usize,
@@ -35,41 +28,44 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// `len` is at most 56.
     #[inline(always)]
-    fn put(&mut self, bits: u64, len: u32) {
-        self.pending |= bits << self.count;
-        self.count += len;
-        self.out[self.at..][..8].copy_from_slice(&self.pending.to_le_bytes());
-        self.at += self.count as usize / 8;
-        (self.pending, self.count) = (self.pending >> (self.count & 56), self.count & 7);
+    fn put(&mut self, (bits, len): (u64, u32)) {
+        (self.pending, self.count) = (self.pending << len | bits, self.count + len);
+        self.out[self.at..self.at + 8].copy_from_slice(&self.pending.rotate_right(self.count).to_be_bytes());
+        (self.at, self.count) = (self.at + self.count as usize / 8, self.count % 8);
     }
 
+    /// A plain number, whose lowest bit goes first.
     #[inline(always)]
-    fn code(&mut self, code: Code) {
-        self.put(code.bits.into(), code.len);
+    fn number(&mut self, value: u32, len: u32) {
+        self.put((u64::from(value.reverse_bits()) >> (32 - len), len));
     }
 
     /// At least `GROUP` zeros: one literal, then copies of the byte before.
-    fn zeros(&mut self, codes: &[Code; SYMBOLS], count: usize) {
-        self.code(codes[0]);
+    #[inline(always)]
+    fn zeros(&mut self, code: &Code, count: usize) {
+        self.put(code.of(0));
         let mut left = count - 1;
         while left >= 3 {
             let len = left.min(LONGEST_MATCH);
-            let (symbol, extra) = length_symbol(len);
-            self.code(codes[symbol]);
+            let (symbol, extra, extra_len) = length_symbol(len);
+            self.put(code.of(symbol));
             // The distance of 1 is the single zero bit after the extra bits.
-            self.put(extra.bits.into(), extra.len + 1);
+            self.number(extra, extra_len + 1);
             left -= len;
         }
-        (0..left).for_each(|_| self.code(codes[0]));
+        for _ in 0..left {
+            self.put(code.of(0));
+        }
     }
 }
 
-fn length_symbol(len: usize) -> (usize, Code) {
+/// With its extra bits, and their number.
+fn length_symbol(len: usize) -> (usize, u32, u32) {
     let over = len as u32 - 3;
     let extra = (over | 4).ilog2() - 2;
     match len {
-        LONGEST_MATCH => (SYMBOLS - 1, Code::default()),
-        _ => (END + 1 + (4 * extra + (over >> extra)) as usize, Code { bits: over & ((1 << extra) - 1), len: extra }),
+        LONGEST_MATCH => (SYMBOLS - 1, 0, 0),
+        _ => (END + 1 + (4 * extra + (over >> extra)) as usize, over & ((1 << extra) - 1), extra),
     }
 }
 
@@ -91,77 +87,63 @@ fn weights(groups: &[[u8; GROUP]]) -> [u32; SYMBOLS] {
     weights
 }
 
-/// Huffman's lengths. Every symbol gets one, because only a sample was counted.
-fn lengths(weights: &[u32; SYMBOLS]) -> [u8; SYMBOLS] {
-    let mut floor = (weights.iter().sum::<u32>() >> LONGEST).max(1);
-    loop {
-        let mut heap: BinaryHeap<_> =
-            weights.iter().enumerate().map(|(node, &weight)| Reverse((weight.max(floor), node))).collect();
-        let (mut parents, mut next) = ([0; 2 * SYMBOLS - 1], SYMBOLS);
-        while let (Some(Reverse(a)), Some(Reverse(b))) = (heap.pop(), heap.pop()) {
-            (parents[a.1], parents[b.1]) = (next, next);
-            heap.push(Reverse((a.0 + b.0, next)));
-            next += 1;
-        }
-        let mut depths = [0; 2 * SYMBOLS - 1];
-        (0..2 * SYMBOLS - 2).rev().for_each(|node| depths[node] = depths[parents[node]] + 1);
-        if depths.iter().all(|&depth| depth <= LONGEST) {
-            return std::array::from_fn(|symbol| depths[symbol]);
-        }
-        floor += floor.div_ceil(2);
-    }
-}
-
-fn canonical(lengths: &[u8; SYMBOLS]) -> [Code; SYMBOLS] {
-    let (mut codes, mut next) = ([Code::default(); SYMBOLS], 0u32);
-    for len in 1..=u32::from(LONGEST) {
-        for (code, _) in codes.iter_mut().zip(lengths).filter(|(_, own)| u32::from(**own) == len) {
-            *code = Code { bits: next.reverse_bits() >> (32 - len), len };
-            next += 1;
-        }
-        next <<= 1;
-    }
-    codes
-}
-
 /// Compresses `data` as blocks that are not the last, into the start of `out`. Returns their length.
 #[inline(always)]
-pub fn compress(data: &[u8], out: &mut Vec<u8>) -> usize {
+pub fn compress<S: Simd>(simd: S, data: &[u8], out: &mut Vec<u8>) -> usize {
     out.resize(out.len().max(data.len() * usize::from(LONGEST) / 8 + 256), 0);
-    let (groups, tail) = data.as_chunks::<GROUP>();
-    let lengths = lengths(&weights(groups));
-    let (codes, mut writer) = (canonical(&lengths), Writer { out, at: 0, pending: 0, count: 0 });
-
+    let (code, mut writer) = (Code::fit(&weights(data.as_chunks().0)), Writer { out, at: 0, pending: 0, count: 0 });
     // A dynamic block of all 286 codes and two distances, whose lengths are plain 4-bit numbers.
-    writer.put(0b100 | 29 << 3 | 1 << 8 | 15 << 13, 17);
-    (0..19).for_each(|index| writer.put(if index < 3 { 0 } else { 4 }, 3));
-    lengths.iter().chain(&[1, 1]).for_each(|len| writer.put((len.reverse_bits() >> 4).into(), 4));
+    writer.number(0b100 | 29 << 3 | 1 << 8 | 15 << 13, 17);
+    for index in 0..19 {
+        writer.number(if index < 3 { 0 } else { 4 }, 3);
+    }
+    for &len in code.lengths.iter().chain(&[1, 1]) {
+        writer.put((len.into(), 4));
+    }
 
-    let mut zeros = 0;
-    for group in groups {
-        if *group == [0; GROUP] {
-            zeros += GROUP;
+    let ((batches, tail), tables, lanes) =
+        (data.as_chunks::<{ GROUP * BATCH }>(), Tables::new(simd, &code), S::u8s::LEN);
+    let (mut zeros, mut bits, mut lengths) = (0, [[0; 4]; BATCH], [[0; 4]; BATCH]);
+    for batch in batches {
+        if batch.iter().fold(0, |any, byte| any | byte) == 0 {
+            zeros += batch.len();
             continue;
         }
-        if zeros > 0 {
-            writer.zeros(&codes, std::mem::take(&mut zeros));
+        for at in (0..batch.len() / lanes).map(|vector| vector * lanes) {
+            let fours = at / 4..(at + lanes) / 4;
+            let (bits, lengths) = (&mut bits.as_flattened_mut()[fours.clone()], &mut lengths.as_flattened_mut()[fours]);
+            tables.code(S::u8s::from_slice(simd, &batch[at..][..lanes]), bits, lengths);
         }
-        for four in group.as_chunks::<4>().0 {
-            let [a, b, c, d] = [0, 1, 2, 3].map(|i| codes[usize::from(four[i])]);
-            let (first, second) = (a.bits | b.bits << a.len, c.bits | d.bits << c.len);
-            writer.put(u64::from(first) | u64::from(second) << (a.len + b.len), (a.len + b.len) + (c.len + d.len));
+        for (group, (bits, lengths)) in batch.as_chunks::<GROUP>().0.iter().zip(bits.iter().zip(&lengths)) {
+            if *group == [0; GROUP] {
+                zeros += GROUP;
+                continue;
+            }
+            if zeros > 0 {
+                writer.zeros(&code, std::mem::take(&mut zeros));
+            }
+            for (a, b) in [(0, 1), (2, 3)] {
+                if lengths[a] + lengths[b] <= 56 {
+                    writer.put((bits[a] << lengths[b] | bits[b], lengths[a] + lengths[b]));
+                } else {
+                    writer.put((bits[a], lengths[a]));
+                    writer.put((bits[b], lengths[b]));
+                }
+            }
         }
     }
     if zeros > 0 {
-        writer.zeros(&codes, zeros);
+        writer.zeros(&code, zeros);
     }
-    tail.iter().for_each(|&byte| writer.code(codes[usize::from(byte)]));
-    writer.code(codes[END]);
-
+    for &byte in tail {
+        writer.put(code.of(byte.into()));
+    }
+    writer.put(code.of(END));
     // An empty stored block brings the stream to a whole byte.
-    writer.put(0, 3);
-    writer.put(0, (8 - writer.count) % 8);
-    writer.put(0xffff_0000, 32);
+    writer.number(0, 3);
+    writer.number(0, (8 - writer.count) % 8);
+    writer.number(0xffff_0000, 32);
+    writer.out[..writer.at].iter_mut().for_each(|byte| *byte = byte.reverse_bits());
     writer.at
 }
 

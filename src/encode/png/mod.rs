@@ -3,6 +3,7 @@
 pub mod apng;
 mod deflate;
 mod filter;
+mod huffman;
 mod origin;
 
 use png::{BitDepth, ColorType};
@@ -90,13 +91,10 @@ impl<'a> Encoder<'a> {
         let row = pixel * self.bands.source.clip().size.width;
         plain.resize(rows * row, 0);
         self.bands.rows(frame, self.layout, top, plain);
-        let len = simd::vectorised(
-            #[inline(always)]
-            || {
-                filter::run(plain, row, pixel, filtered);
-                deflate::compress(filtered, &mut buffer)
-            },
-        );
+        let len = fearless_simd::dispatch!(simd::level(), simd => {
+            filter::run(plain, row, pixel, filtered);
+            deflate::compress(simd, filtered, &mut buffer)
+        });
         Piece { buffer, len, sum: (simd_adler32::adler32(&filtered.as_slice()), filtered.len()) }
     }
 

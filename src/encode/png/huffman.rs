@@ -1,0 +1,125 @@
+//! A Huffman code for filtered rows, of a shape that vectors can look up.
+//!
+//! A shuffle reads a table of sixteen bytes. So the sixteen smallest differences on each side of zero
+//! have lengths of their own, and each further sixteen share one, which costs under a hundredth in size.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use fearless_simd::{prelude::*, u8x16};
+
+/// Literals, the end of a block, and lengths.
+pub const SYMBOLS: usize = 286;
+/// Four codes this long fit beside the up to seven bits that wait in a 64-bit word.
+pub const LONGEST: u8 = 14;
+
+/// The symbols of each leaf of the tree: one, or sixteen under it.
+fn leaves() -> impl Iterator<Item = Range<usize>> {
+    let single = (0..16).chain(240..SYMBOLS).map(|symbol| symbol..symbol + 1);
+    single.chain((16..240).step_by(16).map(|first| first..first + 16))
+}
+
+/// Every symbol gets a length, because only a sample was counted.
+fn lengths(weights: &[u32; SYMBOLS]) -> [u8; SYMBOLS] {
+    let mut floor = (weights.iter().sum::<u32>() >> LONGEST).max(1);
+    loop {
+        let weight = |leaf: Range<usize>| (floor * leaf.len() as u32).max(weights[leaf].iter().sum());
+        let mut heap: BinaryHeap<_> = leaves().map(weight).zip(0..).map(Reverse).collect();
+        let (mut parents, mut next) = ([0; SYMBOLS], heap.len());
+        while let (Some(Reverse(a)), Some(Reverse(b))) = (heap.pop(), heap.pop()) {
+            (parents[a.1], parents[b.1]) = (next, next);
+            heap.push(Reverse((a.0 + b.0, next)));
+            next += 1;
+        }
+        let (mut depths, mut lengths) = ([0; SYMBOLS], [0; SYMBOLS]);
+        (0..next - 1).rev().for_each(|node| depths[node] = depths[parents[node]] + 1);
+        for (leaf, depth) in leaves().zip(depths) {
+            lengths[leaf.clone()].fill(depth + leaf.len().ilog2() as u8);
+        }
+        if lengths.iter().all(|&len| len <= LONGEST) {
+            return lengths;
+        }
+        floor += floor.div_ceil(2);
+    }
+}
+
+/// The canonical code of RFC 1951, with each code's first bit highest.
+pub struct Code {
+    pub lengths: [u8; SYMBOLS],
+    /// How many symbols of the same length come before each, and the first code of each length.
+    ranks: [u16; SYMBOLS],
+    firsts: [u16; 16],
+}
+
+impl Code {
+    pub fn fit(weights: &[u32; SYMBOLS]) -> Self {
+        let (lengths, mut counts, mut firsts) = (lengths(weights), [0u16; 16], [0; 16]);
+        let ranks = lengths.map(|len| {
+            counts[usize::from(len)] += 1;
+            counts[usize::from(len)] - 1
+        });
+        (1..16).for_each(|len| firsts[len] = (firsts[len - 1] + counts[len - 1]) << 1);
+        Self { lengths, ranks, firsts }
+    }
+
+    /// The bits, and their number.
+    #[inline(always)]
+    pub fn of(&self, symbol: usize) -> (u64, u32) {
+        let len = self.lengths[symbol];
+        ((self.firsts[usize::from(len)] + self.ranks[symbol]).into(), len.into())
+    }
+}
+
+/// The literals of a [`Code`], as tables for shuffles.
+pub struct Tables<S: Simd> {
+    /// Of the bytes under 16, of those from 240 on, and of the first of each sixteen.
+    lengths: [S::u8s; 3],
+    ranks: [S::u8s; 3],
+    /// The low bytes and the high ones.
+    firsts: [S::u8s; 2],
+}
+
+impl<S: Simd> Tables<S> {
+    #[inline(always)]
+    pub fn new(simd: S, code: &Code) -> Self {
+        let table = |entry: &dyn Fn(usize) -> u16| S::u8s::block_splat(u8x16::from_fn(simd, |i| entry(i) as u8));
+        let three = |of: &dyn Fn(usize) -> u16| [table(of), table(&|i| of(240 + i)), table(&|i| of(16 * i))];
+        Self {
+            lengths: three(&|symbol| code.lengths[symbol].into()),
+            ranks: three(&|symbol| code.ranks[symbol]),
+            firsts: [table(&|len| code.firsts[len]), table(&|len| code.firsts[len] >> 8)],
+        }
+    }
+
+    /// The joined codes of each four of a vector of `bytes`, and their lengths.
+    #[inline(always)]
+    pub fn code(&self, bytes: S::u8s, bits: &mut [u64], lengths: &mut [u32]) {
+        let (low, high) = (bytes & 15, bytes >> 4);
+        let (len, rank) = (
+            look_up::<S>(self.lengths, low, high, S::u8s::splat(low.token(), 0)),
+            look_up::<S>(self.ranks, low, high, low),
+        );
+        let lower = self.firsts[0].swizzle_dyn_within_blocks(len) + rank;
+        let upper = self.firsts[1].swizzle_dyn_within_blocks(len);
+        let upper = lower.simd_lt(rank).select(upper + 1, upper);
+        // The codes of the first and the third byte of each four, and those of the second and the fourth.
+        const EVEN: u32 = 0x00ff_00ff;
+        let [lower, upper, len]: [S::u32s; 3] = [lower.bitcast(), upper.bitcast(), len.bitcast()];
+        let (even, odd) = (lower & EVEN | upper << 8 & !EVEN, lower >> 8 & EVEN | upper & !EVEN);
+        let (front, back) = ((even & 0xffff) << (len >> 8 & 255) | odd & 0xffff, even >> 16 << (len >> 24) | odd >> 16);
+        let pairs = (len + (len >> 8)) & EVEN;
+        ((pairs & 0xffff) + (pairs >> 16)).store_slice(lengths);
+        let (front, back, shift) = (front.widen(), back.widen(), (pairs >> 16).widen());
+        (front.0 << shift.0 | back.0).store_slice(&mut bits[..S::u64s::LEN]);
+        (front.1 << shift.1 | back.1).store_slice(&mut bits[S::u64s::LEN..]);
+    }
+}
+
+/// By the halves of each byte. `within` is added where sixteen share an entry.
+#[inline(always)]
+fn look_up<S: Simd>([first, last, shared]: [S::u8s; 3], low: S::u8s, high: S::u8s, within: S::u8s) -> S::u8s {
+    let other =
+        high.simd_eq(15).select(last.swizzle_dyn_within_blocks(low), shared.swizzle_dyn_within_blocks(high) + within);
+    high.simd_eq(0).select(first.swizzle_dyn_within_blocks(low), other)
+}
