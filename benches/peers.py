@@ -203,43 +203,61 @@ def workflows(photos: dict[str, str]) -> None:
 
 
 def features(photos: dict[str, str]) -> None:
-    """Milliseconds for each further frame, which leaves out the start."""
+    """Every feature through every interface, in alternation with the same job without it."""
     pictures = ROOT / "scenes/pictures"
-    rain, koi = "[[rain]]\n", f"[[sprite]]\nimage = '{pictures}/koi.png'\nwidth = 0.4\nrotation = {{ keys = [[0, 0], [9, 90]] }}\n"
+    koi = f"[[sprite]]\nimage = '{pictures}/koi.png'\nwidth = 0.4\nrotation = {{ keys = [[0, 0], [9, 90]] }}\n"
     scenes = {
-        "Calm": "",
-        "Rain": rain,
-        "Downpour, 700 a second": rain + "rate = 700",
-        "Downpour, 7,000 a second": rain + "rate = 7000",
-        "Classic pond": rain + "[water]\nmodel = 'classic'",
-        "Classic pond, downpour": rain + "rate = 700\n[water]\nmodel = 'classic'",
-        "Stroke and oscillator": "[[stroke]]\npath = [[0, 0], [1, 1]]\n[[oscillator]]",
+        "Classic pond": "[water]\nmodel = 'classic'",
+        "Tap, stroke and oscillator": "[[drop]]\nevery = 0.1\n[[stroke]]\npath = [[0, 0], [1, 1]]\n[[oscillator]]",
         "Wind": "[[wind]]",
-        "Rain, reflecting edges": rain + "[water]\nedges = 'reflect'",
-        "Rain, fringe": rain + "[light]\nfringe = 1",
-        "Rain, half-frame lake with a mask": rain + f"[water]\nhorizon = 0.5\nmask = '{pictures}/lilies-mask.png'",
-        "Rain, 50,000 droplets": rain + "[[fountain]]\nrate = 36400",
-        "Rain, moving sprite under": rain + koi,
-        "Rain, moving sprite over": rain + koi + "plane = 'over'",
-        "Rain, text": rain + "[[text]]\ntext = 'Good morning'",
-        "Rain, falling blocks": rain + "[[blocks]]",
+        "Reflecting edges": "[water]\nedges = 'reflect'",
+        "Fringe": "[light]\nfringe = 1",
+        "Half-frame lake with a mask": f"[water]\nhorizon = 0.5\nmask = '{pictures}/lilies-mask.png'",
+        "Flood with land": "[water]\nflood = true\nland = [[0.3, 0.7], [0.6, 0.7], [0.5, 1]]",
+        "Fountain of 36,000 a second": "[[fountain]]\nrate = 36000",
+        "Moving sprite under": koi,
+        "Moving sprite over": koi + "plane = 'over'",
+        "Text": "[[text]]\ntext = 'Good morning'",
+        "Falling blocks": "[[blocks]]",
     }
-    heading("ms a raw frame", "320x180", "1080p", "4K")
-    once(render(f"{photos['busy']} --size 1080p --set rain.0.rate=0 --frames 0 -o still.png"))
-    for name, scene in scenes.items():
-        Path("feature.toml").write_text(f"duration = 20\n[background]\nimage = 'still.png'\n{scene}")
-        cells = []
-        for size, count in (("320x180", 300), ("1080p", 150), ("4k", 40)):
-            first, more = race(*(render(f"feature.toml --size {size} --frames 90..{end} {NULL}") for end in (91, 91 + count)))
-            cells.append(f"{(more.seconds - first.seconds) / count * 1e3:.2f}")
-        row(name, *cells)
+    interfaces = {name: render(f"SCENE.toml -o - --format {name}") for name in ("rgba", "y4m", "png", "apng", "gif", "mp4")} | {
+        "preview": "millpond preview -q SCENE.toml",
+        "golden": "millpond golden check -q SCENE.toml",
+        "batch": "millpond batch -q --force SCENE-plan.toml",
+        "library": "frames SCENE.toml",
+    }
+    jobs = [(size, seconds, rate) for size, seconds in (("320x180", 2.0), ("1080p", 1.0), ("4k", 0.5)) for rate in (0, 700)]
+
+    def prepare(name: str, feature: str, size: str, seconds: float, rate: int) -> None:
+        Path(f"{name}.toml").write_text(f"size = '{size}'\nduration = {seconds}\n[background]\nimage = '{photos['busy']}'\n[[rain]]\nrate = {rate}\n{feature}")
+        Path(f"{name}-plan.toml").write_text(f"[[job]]\nscene = '{name}.toml'\nseed = [1, 2]\noutput = 'out/{{seed}}.gif'")
+        once(f"millpond golden update -q {name}.toml --keep 1")
+
+    def seconds_of(name: str) -> list[float]:
+        return [once(command.replace("SCENE", name)).seconds for command in interfaces.values()]
+
+    plain: dict[tuple[str, float, int], list[list[float]]] = {job: [] for job in jobs}
+    heading("Against the plain job, calm / downpour", *interfaces)
+    for name, feature in scenes.items():
+        totals = {(rate, scene): [0.0] * len(interfaces) for rate in (0, 700) for scene in ("plain", "feature")}
+        for job in jobs:
+            for scene, text in (("plain", ""), ("feature", feature)):
+                prepare(scene, text, *job)
+                times = seconds_of(scene)
+                totals[job[2], scene] = [total + more for total, more in zip(totals[job[2], scene], times)]
+                plain[job] += [times] if scene == "plain" else []
+        ratios = [[own / base for own, base in zip(totals[rate, "feature"], totals[rate, "plain"])] for rate in (0, 700)]
+        row(name, *(f"{calm:.1f} / {wet:.1f}" for calm, wet in zip(*ratios)))
+    heading("The plain job, in seconds", *interfaces)
+    for (size, seconds, rate), rounds in plain.items():
+        row(f"{seconds:g} s at {size}, {'downpour' if rate else 'calm'}", *(f"{min(times):.2f}" for times in zip(*rounds)))
 
 
 PARTS: dict[str, Callable[[dict[str, str]], None]] = {part.__name__: part for part in (raw, png, gif, mp4, scaling, workflows, features)}
 
 
 def install() -> None:
-    os.environ["PATH"] = os.pathsep.join([str(ROOT / "target/release"), str(TOOLS / "bin"), os.environ["PATH"]])
+    os.environ["PATH"] = os.pathsep.join([str(ROOT / "target/release"), str(ROOT / "target/release/examples"), str(TOOLS / "bin"), os.environ["PATH"]])
     if not all(shutil.which(program) for program in ("ffmpeg", "nasm", "gst-launch-1.0")):
         once(f"{'sudo ' if os.geteuid() else ''}apt-get install -y {PACKAGES}")
     if not shutil.which("gifski"):
@@ -247,7 +265,7 @@ def install() -> None:
     if not (TOOLS / "venv/bin/ssimulacra2").exists():
         subprocess.run([sys.executable, "-m", "venv", TOOLS / "venv"], check=True)
         subprocess.run([TOOLS / "venv/bin/pip", "install", "-q", "ssimulacra2"], check=True)
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    subprocess.run(["cargo", "build", "--release", "--quiet", "--bins", "--examples"], cwd=ROOT, check=True)
 
 
 def main() -> None:

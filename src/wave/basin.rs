@@ -47,6 +47,8 @@ pub enum Bed {
 pub struct Row {
     /// The blocks that hold any water. The rest stay zero and cost nothing.
     pub wet: Range<usize>,
+    /// The blocks in or beside those of this row and its neighbours.
+    pub reach: Range<usize>,
     /// `d` for each wet block. Equal neighbours share it, so plain water reads one cached row.
     pub decay: Arc<[Block]>,
 }
@@ -83,13 +85,20 @@ impl Basin {
             let is_wet = |block: &Block| *block != Block::default();
             let start = blocks.iter().position(is_wet).unwrap_or(0);
             let wet = start..blocks.iter().rposition(is_wet).map_or(0, |last| last + 1);
-            Row { decay: blocks[wet.clone()].into(), wet }
+            Row { decay: blocks[wet.clone()].into(), wet, reach: 0..0 }
         };
         let mut rows: Vec<Row> = (0..size.height).into_par_iter().map(row).collect();
         for y in 1..rows.len() {
             if rows[y].decay == rows[y - 1].decay {
                 rows[y].decay = rows[y - 1].decay.clone();
             }
+        }
+        for y in 0..rows.len() {
+            let near = rows[y.saturating_sub(1)..(y + 2).min(size.height)].iter().map(|row| row.wet.clone());
+            let all =
+                near.filter(|wet| !wet.is_empty()).reduce(|all, wet| all.start.min(wet.start)..all.end.max(wet.end));
+            rows[y].reach =
+                all.map_or(0..0, |all| all.start.saturating_sub(1)..(all.end + 1).min(size.width.div_ceil(LANES)));
         }
         Self { size, edges, margin, rows }
     }

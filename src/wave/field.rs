@@ -34,7 +34,7 @@ pub fn flat_mut(blocks: &mut [Block]) -> &mut [f32] {
 /// Rows of whole blocks.
 #[derive(Clone, Default)]
 pub struct Field {
-    /// Blocks in a row.
+    /// Blocks in a row. The last stays zero, so that a stencil needs no test for the end.
     pub stride: usize,
     pub blocks: Vec<Block>,
 }
@@ -42,7 +42,7 @@ pub struct Field {
 impl Field {
     /// Makes room for `size` cells. New cells are zero; cells that were there keep their values.
     pub fn resize(&mut self, size: Size) {
-        self.stride = size.width.div_ceil(LANES);
+        self.stride = size.width.div_ceil(LANES) + 1;
         self.blocks.resize(self.stride * size.height, Block::default());
     }
 

@@ -11,19 +11,21 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::basin::Basin;
-use super::field::{Block, Field, LANES};
+use super::field::{Block, Field};
 use super::physics::Physics;
 
-/// Adding this and taking it off again rounds away what is under 1e-12. Denormal floats are very slow.
+/// Adding this and taking it off again rounds away what is under 1e-12. Denormal floats are very slow,
+/// and it takes more steps than `FLUSH_EVERY` to fall from there to one.
 const FLUSH: f32 = 1e-5;
+const FLUSH_EVERY: u64 = 4;
 /// A band of fewer blocks costs more to hand to a thread than to step.
 const LEAST_BAND: usize = 2048;
 
-/// The coefficients, with the Laplacian's divisor of 6 taken in.
+/// A sixth of `w` is `own * h - around * B(h) + n * v`, where `B` is the blur of [`Blur`].
 #[derive(Clone, Copy)]
 struct Terms {
-    a: f32,
-    b: f32,
+    own: f32,
+    around: f32,
     n: f32,
 }
 
@@ -55,16 +57,17 @@ pub struct Stepper<'a> {
 }
 
 impl Stepper<'_> {
-    pub fn run(&self, h: &mut Field, v: &mut Field, scratch: &mut Vec<Block>) {
+    /// `count` is the number of steps so far.
+    pub fn run(&self, count: u64, h: &mut Field, v: &mut Field, scratch: &mut Vec<Block>) {
         let Physics { a, b, n, .. } = *self.physics;
-        let terms = Terms { a: (a / 6.0) as f32, b: (b / 36.0) as f32, n: (n / 6.0) as f32 };
+        let terms = Terms { own: (a / 6.0 + b) as f32, around: (b / 36.0) as f32, n: (n / 6.0) as f32 };
         let (stride, last) = (h.stride, self.basin.size.height - 1);
         scratch.resize(self.bands.len() * SCRATCH_ROWS * stride, Block::default());
         for (band, w) in self.bands.iter().zip(scratch.chunks_mut(SCRATCH_ROWS * stride)) {
             let borders = [band.start - 1, band.start, band.end - 1, band.end];
             for (y, w) in borders.into_iter().zip(w.chunks_mut(stride)) {
                 let rows = [y.saturating_sub(1), y, (y + 1).min(last)].map(|y| h.row(y));
-                dispatch!(self.level, simd => inner(simd, terms, rows, v.row(y), self.reach(y), w));
+                dispatch!(self.level, simd => inner(simd, terms, rows, v.row(y), self.basin.rows[y].reach.clone(), w));
             }
         }
         let (mut h, mut v) = (&mut h.blocks[stride..], &mut v.blocks[stride..]);
@@ -75,21 +78,14 @@ impl Stepper<'_> {
             (own_v, v) = v.split_at_mut(band.len() * stride);
             jobs.push((band.clone(), own_h, own_v, w));
         }
-        jobs.into_par_iter()
-            .for_each(|(rows, h, v, w)| dispatch!(self.level, simd => self.band(simd, terms, rows, h, v, w)));
-    }
-
-    /// The blocks of row `y` whose `w` the update reads.
-    fn reach(&self, y: usize) -> Range<usize> {
-        let near = &self.basin.rows[y.saturating_sub(1)..(y + 2).min(self.basin.size.height)];
-        let wet = near.iter().map(|row| row.wet.clone()).filter(|wet| !wet.is_empty());
-        let stride = self.basin.size.width.div_ceil(LANES);
-        wet.reduce(|all, wet| all.start.min(wet.start)..all.end.max(wet.end))
-            .map_or(0..0, |wet| wet.start.saturating_sub(1)..(wet.end + 1).min(stride))
+        jobs.into_par_iter().for_each(|(rows, h, v, w)| match count % FLUSH_EVERY {
+            0 => dispatch!(self.level, simd => self.band::<_, true>(simd, terms, rows, h, v, w)),
+            _ => dispatch!(self.level, simd => self.band::<_, false>(simd, terms, rows, h, v, w)),
+        });
     }
 
     #[inline(always)]
-    fn band<S: Simd>(
+    fn band<S: Simd, const FLUSHES: bool>(
         &self,
         simd: S,
         terms: Terms,
@@ -106,71 +102,76 @@ impl Stepper<'_> {
             let at = |i: usize| i * stride..(i + 1) * stride;
             if y + 2 < rows.end {
                 let heights = [&h[at(i)], &h[at(i + 1)], &h[at(i + 2)]];
-                inner(simd, terms, heights, &v[at(i + 1)], self.reach(y + 1), below);
+                inner(simd, terms, heights, &v[at(i + 1)], self.basin.rows[y + 1].reach.clone(), below);
             } else {
                 below.copy_from_slice(&bottom[at(y + 2 - rows.end)]);
             }
             let row = &self.basin.rows[y];
             let (h, v) = (&mut h[at(i)][row.wet.clone()], &mut v[at(i)][row.wet.clone()]);
-            let mut laplacian = Laplacian::new(simd, [above, here, below], row.wet.start);
-            for ((h, v), d) in h.iter_mut().zip(v).zip(row.decay.iter()) {
-                let d = d.load(simd);
-                let moved = flush(d * (v.load(simd) + laplacian.next()));
-                v.0 = moved.into();
-                h.0 = flush(d * h.load(simd) + moved).into();
+            let mut blur = Blur::new(simd, [above, here, below], row.wet.clone());
+            let (w, decay) = (&here[row.wet.clone()], &row.decay[..h.len()]);
+            for at in 0..h.len() {
+                let d = decay[at].load(simd);
+                let moved = d * (v[at].load(simd) + (blur.next(at) - w[at].load(simd) * 36.0));
+                let moved = if FLUSHES { (moved + FLUSH) - FLUSH } else { moved };
+                let height = d * h[at].load(simd) + moved;
+                (v[at].0, h[at].0) = (moved.into(), if FLUSHES { (height + FLUSH) - FLUSH } else { height }.into());
             }
             (above, here, below) = (here, below, above);
         }
     }
 }
 
-/// `w` for the blocks `reach` of the middle one of three rows.
+/// A sixth of `w`, for the blocks `reach` of the middle one of three rows.
 #[inline(always)]
-fn inner<S: Simd>(simd: S, terms: Terms, h: [&[Block]; 3], v: &[Block], reach: Range<usize>, w: &mut [Block]) {
-    let mut laplacian = Laplacian::new(simd, h, reach.start);
-    for ((w, h), v) in w[reach.clone()].iter_mut().zip(&h[1][reach.clone()]).zip(&v[reach]) {
-        w.0 = (h.load(simd) * terms.a - laplacian.next() * terms.b + v.load(simd) * terms.n).into();
+fn inner<S: Simd>(simd: S, terms: Terms, rows: [&[Block]; 3], v: &[Block], reach: Range<usize>, w: &mut [Block]) {
+    let mut blur = Blur::new(simd, rows, reach.clone());
+    let (h, v, w) = (&rows[1][reach.clone()], &v[reach.clone()], &mut w[reach]);
+    for at in 0..w.len() {
+        w[at].0 = ((h[at].load(simd) * terms.own + v[at].load(simd) * terms.n) - blur.next(at) * terms.around).into();
     }
 }
 
-/// Six times `L` along a row, a block at a time. The stencil is `[1 4 1]` down times `[1 4 1]`
-/// across, less 36 in the middle, so column sums slide through registers and every load is aligned.
-struct Laplacian<'a, S: Simd> {
+/// `[1 4 1]` down times `[1 4 1]` across, along a row, a block at a time. Less 36 in the middle, that is
+/// six times `L`. Column sums slide through registers, so every load is aligned.
+struct Blur<'a, S: Simd> {
+    /// From the second block on.
     rows: [&'a [Block]; 3],
-    at: usize,
     before: f32x16<S>,
     here: f32x16<S>,
 }
 
-impl<'a, S: Simd> Laplacian<'a, S> {
+impl<'a, S: Simd> Blur<'a, S> {
     #[inline(always)]
-    fn new(simd: S, rows: [&'a [Block]; 3], at: usize) -> Self {
-        let len = rows[1].len();
-        let rows = [&rows[0][..len], rows[1], &rows[2][..len]];
-        Self { rows, at, before: column(simd, rows, at.wrapping_sub(1)), here: column(simd, rows, at) }
+    fn new(simd: S, rows: [&'a [Block]; 3], Range { start, end }: Range<usize>) -> Self {
+        let before = if start > 0 { column(simd, rows, start - 1) } else { f32x16::splat(simd, 0.0) };
+        let (here, [above, level, below], len) = (column(simd, rows, start), rows, end - start);
+        Self {
+            rows: [&above[start + 1..][..len], &level[start + 1..][..len], &below[start + 1..][..len]],
+            before,
+            here,
+        }
     }
 
+    /// `at` counts the blocks, which must be taken in turn.
     #[inline(always)]
-    fn next(&mut self) -> f32x16<S> {
-        let Self { rows, at, before, here } = *self;
-        let after = column(here.simd, rows, at + 1);
-        (self.at, self.before, self.here) = (at + 1, here, after);
-        (before.slide::<15>(here) + here.slide::<1>(after)) + (here * 4.0 - rows[1][at].load(here.simd) * 36.0)
+    fn next(&mut self, at: usize) -> f32x16<S> {
+        let Self { rows, before, here } = *self;
+        let after = column(here.simd, rows, at);
+        (self.before, self.here) = (here, after);
+        one_four_one(before.slide::<15>(here), here, here.slide::<1>(after))
     }
 }
 
 #[inline(always)]
 fn column<S: Simd>(simd: S, rows: [&[Block]; 3], at: usize) -> f32x16<S> {
-    if at < rows[1].len() {
-        (rows[0][at].load(simd) + rows[2][at].load(simd)) + rows[1][at].load(simd) * 4.0
-    } else {
-        f32x16::splat(simd, 0.0)
-    }
+    one_four_one(rows[0][at].load(simd), rows[1][at].load(simd), rows[2][at].load(simd))
 }
 
 #[inline(always)]
-fn flush<S: Simd>(value: f32x16<S>) -> f32x16<S> {
-    (value + FLUSH) - FLUSH
+#[expect(clippy::disallowed_methods, reason = "times four is exact, so fusing it changes no bit")]
+fn one_four_one<S: Simd>(first: f32x16<S>, middle: f32x16<S>, last: f32x16<S>) -> f32x16<S> {
+    middle.mul_add(4.0, first + last)
 }
 
 #[cfg(test)]
@@ -218,7 +219,7 @@ mod tests {
         let (physics, basin, [h, v]) = setting();
         let (mut new_h, mut new_v) = (h.clone(), v.clone());
         let stepper = Stepper { level: simd::level(), basin: &basin, physics: &physics, bands: &bands(&basin, 1) };
-        stepper.run(&mut new_h, &mut new_v, &mut Vec::new());
+        stepper.run(0, &mut new_h, &mut new_v, &mut Vec::new());
         let get = |field: &Field, x: usize, y: usize| {
             if x < SIZE.width && y < SIZE.height { f64::from(field.cells(y)[x]) } else { 0.0 }
         };
@@ -239,7 +240,7 @@ mod tests {
         let run = |level, bands: &[Range<usize>]| {
             let ([mut h, mut v], mut scratch) = (state.clone(), Vec::new());
             let stepper = Stepper { level, basin: &basin, physics: &physics, bands };
-            (0..20).for_each(|_| stepper.run(&mut h, &mut v, &mut scratch));
+            (0..20).for_each(|count| stepper.run(count, &mut h, &mut v, &mut scratch));
             h.blocks
         };
         let whole = run(Level::baseline(), &bands(&basin, 1));

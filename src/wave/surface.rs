@@ -39,6 +39,7 @@ pub struct Surface {
     v: Field,
     /// Nothing has touched the water yet, so stepping it would change nothing.
     untouched: bool,
+    steps: u64,
     bands: Vec<Range<usize>>,
     scratch: Vec<Block>,
     stamp: Stamp,
@@ -52,6 +53,7 @@ impl Surface {
             h: Field::new(basin.size),
             v: Field::new(basin.size),
             untouched: true,
+            steps: 0,
             bands: step::bands(basin, rayon::current_num_threads()),
             scratch: Vec::new(),
             stamp: Stamp::default(),
@@ -86,7 +88,8 @@ impl Surface {
         fill_margin(&mut self.h, &self.basin);
         fill_margin(&mut self.v, &self.basin);
         let stepper = Stepper { level: simd::level(), basin: &self.basin, physics: &self.physics, bands: &self.bands };
-        stepper.run(&mut self.h, &mut self.v, &mut self.scratch);
+        stepper.run(self.steps, &mut self.h, &mut self.v, &mut self.scratch);
+        self.steps += 1;
     }
 
     /// Writes the heights as they were `back` of a step ago. `heights` must be new or have been
