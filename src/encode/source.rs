@@ -58,7 +58,7 @@ pub trait FrameSource: Sync {
     fn clip(&self) -> &Clip;
 
     /// What the frames show where the water is calm.
-    fn still(&self) -> &Canvas;
+    fn still(&self) -> Canvas;
 
     /// Whether every pixel of every frame is.
     fn opaque(&self) -> bool;

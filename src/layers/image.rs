@@ -3,14 +3,14 @@
 use crate::math::{Point, Size};
 use crate::raster::{Canvas, Colour, Pixel, Plane};
 
-/// The side of the squares that are marked as holding anything, in texels.
+/// The side of the squares that are marked as being of one colour, in texels.
 const TILE: usize = 32;
 
 /// One resolution: premultiplied, inside a clear border of one texel, which gives it smooth edges.
 pub struct Level {
     pub texels: Canvas,
-    /// Whether a tile or any of its neighbours has ink.
-    inked: Plane<bool>,
+    /// The one colour of each tile and what is near it, if there is only one.
+    plain: Plane<Option<Pixel>>,
 }
 
 /// Each level is half the size of the one before.
@@ -25,11 +25,12 @@ impl Level {
         let tiles = Size::new(texels.size.width.div_ceil(TILE), texels.size.height.div_ceil(TILE));
         let around =
             |tile: usize, len: usize| (tile * TILE).saturating_sub(TILE / 2)..((tile + 1) * TILE + TILE / 2).min(len);
-        let has_ink = |x, y| {
-            around(y, texels.size.height)
-                .any(|y| texels.row(y)[around(x, texels.size.width)].iter().any(|&texel| texel != 0))
+        let plain = |x, y| {
+            let (columns, mut rows) = (around(x, texels.size.width), around(y, texels.size.height));
+            let first = texels.at(columns.start, rows.start);
+            rows.all(|y| texels.row(y)[columns.clone()].iter().all(|&texel| texel == first)).then_some(first)
         };
-        Self { inked: Plane::from_fn(tiles, has_ink), texels }
+        Self { plain: Plane::from_fn(tiles, plain), texels }
     }
 
     /// Its size without the border.
@@ -37,10 +38,11 @@ impl Level {
         Size::new(self.texels.size.width - 2, self.texels.size.height - 2)
     }
 
-    /// False only if there is no ink within `REACH` texels of `at`.
-    pub fn has_ink_near(&self, at: Point) -> bool {
-        let tile = |at: f64, tiles: usize| (at as usize / TILE).min(tiles - 1);
-        self.inked.at(tile(at.x, self.inked.size.width), tile(at.y, self.inked.size.height))
+    /// Only if all texels within `REACH` of `at` are the same.
+    #[inline(always)]
+    pub fn plain_near(&self, at: Point) -> Option<Pixel> {
+        let tile = |at: f64, tiles: usize| (at as u32 as usize / TILE).min(tiles - 1);
+        self.plain.at(tile(at.x, self.plain.size.width), tile(at.y, self.plain.size.height))
     }
 
     pub const REACH: f64 = (TILE / 2 - 2) as f64;
@@ -49,7 +51,7 @@ impl Level {
     #[inline(always)]
     pub fn sample<const N: usize>(&self, x: [i32; N], y: [i32; N]) -> [Pixel; N] {
         let Size { width, height } = self.texels.size;
-        let (mut index, mut near, mut mixed) = ([0; N], [[0; N]; 4], [0; N]);
+        let (mut index, mut near, mut mixed) = ([0; N], [[[0; 2]; N]; 2], [0; N]);
         for i in 0..N {
             // Places outside read the nearest texels, and are cleared afterwards.
             let (column, row) = ((x[i] >> 16).clamp(0, width as i32 - 2), (y[i] >> 16).clamp(0, height as i32 - 2));
@@ -58,10 +60,11 @@ impl Level {
         }
         for i in 0..N {
             let four = &self.texels.pixels[index[i] as usize..][..width + 2];
-            (near[0][i], near[1][i], near[2][i], near[3][i]) = (four[0], four[1], four[width], four[width + 1]);
+            near[0][i].copy_from_slice(&four[..2]);
+            near[1][i].copy_from_slice(&four[width..]);
         }
         for i in 0..N {
-            mixed[i] &= mix(mix(near[0][i], near[1][i], x[i]), mix(near[2][i], near[3][i], x[i]), y[i]);
+            mixed[i] &= mix(mix(near[0][i][0], near[0][i][1], x[i]), mix(near[1][i][0], near[1][i][1], x[i]), y[i]);
         }
         mixed
     }

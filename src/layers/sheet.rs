@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::Rows;
 use super::blend::Blend;
 use crate::math::simd;
@@ -33,7 +35,7 @@ impl Sheet {
             }
             runs
         };
-        let runs: Vec<_> = straight.pixels.chunks(straight.size.width).map(runs_of).collect();
+        let runs: Vec<_> = straight.pixels.par_chunks(straight.size.width).map(runs_of).collect();
         let has_ink = |row: &Vec<_>| !row.is_empty();
         Self {
             rows: runs.iter().position(has_ink).unwrap_or(0)..runs.iter().rposition(has_ink).map_or(0, |last| last + 1),

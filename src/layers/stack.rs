@@ -103,16 +103,18 @@ impl Stack {
 }
 
 impl Moment<'_> {
-    /// The rows that it may change.
-    pub fn rows(&self) -> Range<usize> {
-        let rows = self.0.iter().flat_map(|(_, drawing)| match drawing {
-            Drawing::Stamps(stamps) => stamps.iter().map(|stamp| stamp.rows.clone()).collect(),
-            Drawing::Cloud(_, cloud) => vec![cloud.rows.clone()],
-            Drawing::Sheet(sheet) => vec![sheet.rows.clone()],
+    /// The columns and the rows that it may change, on a frame of `width`.
+    pub fn bounds(&self, width: usize) -> [Range<usize>; 2] {
+        let all = self.0.iter().flat_map(|(_, drawing)| match drawing {
+            Drawing::Stamps(stamps) => stamps.iter().map(|stamp| stamp.bounds.clone()).collect(),
+            Drawing::Cloud(_, cloud) => vec![[0..width, cloud.rows.clone()]],
+            Drawing::Sheet(sheet) => vec![[0..width, sheet.rows.clone()]],
         });
-        rows.filter(|rows| !rows.is_empty())
-            .reduce(|all, rows| all.start.min(rows.start)..all.end.max(rows.end))
-            .unwrap_or(0..0)
+        all.filter(|[_, rows]| !rows.is_empty())
+            .reduce(|all, one| {
+                [0, 1].map(|axis| all[axis].start.min(one[axis].start)..all[axis].end.max(one[axis].end))
+            })
+            .unwrap_or_default()
     }
 
     pub fn paint(&self, target: &mut Rows) {

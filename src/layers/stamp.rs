@@ -9,7 +9,7 @@ use super::pose::Placed;
 use crate::math::{Point, Size, simd};
 use crate::raster::Pixel;
 
-/// The most pixels that are skipped together where the image is clear.
+/// The most pixels that are skipped together where the image is clear, or filled where it has one colour.
 const RUN: usize = 16;
 const ONE: f64 = 65536.0;
 
@@ -19,7 +19,8 @@ pub struct Stamp<'a> {
     origin: Point,
     across: Point,
     down: Point,
-    pub rows: Range<usize>,
+    /// The columns and the rows of the frame that it may change.
+    pub bounds: [Range<usize>; 2],
     opacity: f32,
 }
 
@@ -31,19 +32,23 @@ impl<'a> Stamp<'a> {
         let texels = level.size().extent().over(extent) * (1.0 / (unit * unit));
         let to_texels = |offset: Point| Point::new(offset.dot(right), offset.dot(down)).times(texels);
         let origin = to_texels(Point::CENTRE - placed.centre) + level.size().extent() * 0.5 + Point::CENTRE;
-        let border = extent.over(level.size().extent());
-        let reach = ((extent.x + border.x) * right.y.abs() + (extent.y + border.y) * down.y.abs()) / 2.0 + 1.0;
-        let rows = (placed.centre.y - reach) as usize..((placed.centre.y + reach) as usize).min(frame.height);
+        let outer = extent + extent.over(level.size().extent());
+        let span = |centre: f64, right: f64, down: f64, len: usize| {
+            let reach = (outer.x * right.abs() + outer.y * down.abs()) / 2.0 + 1.0;
+            (centre - reach) as usize..((centre + reach) as usize).min(len)
+        };
+        let bounds =
+            [span(placed.centre.x, right.x, down.x, frame.width), span(placed.centre.y, right.y, down.y, frame.height)];
         let (across, down, opacity) =
             (to_texels(Point::new(1.0, 0.0)), to_texels(Point::new(0.0, 1.0)), placed.opacity as f32);
-        let shows = opacity > 0.0 && !rows.is_empty() && extent.x.min(extent.y) * unit > 0.01;
-        shows.then_some(Self { level, origin, across, down, rows, opacity })
+        let shows = opacity > 0.0 && !bounds.iter().any(Range::is_empty) && extent.x.min(extent.y) * unit > 0.01;
+        shows.then_some(Self { level, origin, across, down, bounds, opacity })
     }
 
     /// The pixels of the row that begins at the texel `start` which fall within the image.
-    fn columns(&self, start: Point, width: usize) -> Range<usize> {
+    fn columns(&self, start: Point) -> Range<usize> {
         let limits = self.level.texels.size.extent();
-        let (mut from, mut to) = (0.0f64, width as f64);
+        let (mut from, mut to) = (self.bounds[0].start as f64, self.bounds[0].end as f64);
         for (start, step, limit) in [(start.x, self.across.x, limits.x), (start.y, self.across.y, limits.y)] {
             let step = if step.abs() < 1e-12 { 1e-12 } else { step };
             let (a, b) = (-start / step, (limit - start) / step);
@@ -57,26 +62,30 @@ impl<'a> Stamp<'a> {
         // Half of the last place that `sample` reads, so that it rounds.
         let fixed = |value: f64| ((value * ONE) as i32).wrapping_add(128);
         let (step_x, step_y) = ((self.across.x * ONE) as i32, (self.across.y * ONE) as i32);
-        for y in target.among(&self.rows) {
+        for y in target.among(&self.bounds[1]) {
             let start = self.origin + self.down * y as f64;
-            let columns = self.columns(start, target.width);
+            let columns = self.columns(start);
             let Some(row) = target.row(y).get_mut(columns.clone()) else { continue };
             simd::vectorised(
                 #[inline(always)]
                 || {
                     for (x, below) in columns.step_by(run).zip(row.chunks_mut(run)) {
                         let first = start + self.across * x as f64;
-                        if self.level.has_ink_near(first + self.across * (run as f64 / 2.0)) {
-                            let (mut u, mut v) = ([fixed(first.x); RUN], [fixed(first.y); RUN]);
-                            for i in 0..RUN {
-                                u[i] = u[i].wrapping_add(step_x.wrapping_mul(i as i32));
-                                v[i] = v[i].wrapping_add(step_y.wrapping_mul(i as i32));
+                        let layer = match self.level.plain_near(first + self.across * (run as f64 / 2.0)) {
+                            Some(0) => continue,
+                            Some(texel) => [texel; RUN],
+                            None => {
+                                let (mut u, mut v) = ([fixed(first.x); RUN], [fixed(first.y); RUN]);
+                                for i in 0..RUN {
+                                    u[i] = u[i].wrapping_add(step_x.wrapping_mul(i as i32));
+                                    v[i] = v[i].wrapping_add(step_y.wrapping_mul(i as i32));
+                                }
+                                self.level.sample(u, v)
                             }
-                            let layer = self.level.sample(u, v);
-                            match <&mut [Pixel; RUN]>::try_from(&mut *below) {
-                                Ok(whole) => blend.apply(&layer, self.opacity, whole),
-                                Err(_) => blend.apply(&layer, self.opacity, below),
-                            }
+                        };
+                        match <&mut [Pixel; RUN]>::try_from(&mut *below) {
+                            Ok(whole) => blend.apply(&layer, self.opacity, whole),
+                            Err(_) => blend.apply(&layer, self.opacity, below),
                         }
                     }
                 },

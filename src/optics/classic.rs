@@ -14,7 +14,7 @@ const NORMAL_SCALE: f32 = 512.0;
 
 /// Draws the whole rows `out`, from the row `top` on.
 pub fn draw(background: &Underlay, heights: &Heights, divisor: i32, pass: Pass, top: usize, out: &mut [Pixel]) {
-    let size = background.still.size;
+    let size = background.size;
     for (y, out) in (top..).zip(out.chunks_mut(size.width)) {
         match pass {
             Pass::Color => out.copy_from_slice(background.row(y)),
@@ -41,7 +41,7 @@ fn displace<S: Simd>(
     y: usize,
     out: &mut [Pixel],
 ) {
-    let (size, stride) = (background.still.size, background.padded.size.width);
+    let (size, stride) = (background.size, background.padded.size.width);
     let (pixels, lane) =
         (&background.padded.pixels[background.index(0, 0)..], i32x16::from_fn(simd, |lane| lane as i32));
     let (divisor, width, height) =

@@ -64,7 +64,7 @@ impl Lens {
         top: usize,
         out: &mut [Pixel],
     ) {
-        let frame = underlay.still.size;
+        let frame = underlay.size;
         let lighting = self.light.at(time, &self.view, frame, self.detail, self.sky);
         let knee = if self.view.horizon.is_some() { MIRROR_KNEE } else { WINDOW_KNEE };
         let quantity = Quantity {

@@ -208,3 +208,43 @@ pub fn take_channel<S: Simd, const OPAQUE: bool>(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::{Mix, Random, Size, mirrored, scramble, simd};
+    use crate::raster::{Canvas, unpack};
+
+    #[test]
+    fn both_ways_give_the_picture_between_its_pixels() {
+        let noise = |x: usize, y: usize| scramble((y * 999 + x) as u64) as Pixel | 0xff00_0000;
+        let underlay = Underlay::new(Canvas::from_fn(Size::new(600, 600), noise), None, Size::new(3, 3), mirrored);
+        // The last is too long for eight bits after the point, and so is placed less finely.
+        for (pixels, is_near, allowed) in [(9.7, true, 2.5), (0.4, true, 2.5), (9.7, false, 2.5), (200.0, false, 6.0)] {
+            let (shift, mut random) = (Shift::new(Point::new(-pixels / 2.0, pixels)), Random::at(&[2]));
+            let mut ripple = Ripple::default();
+            for (slopes, gentle) in ripple.0[1].iter_mut().zip(shift.gentle()) {
+                let most = f64::from(if is_near { gentle } else { i16::MAX }.min(1 << UNIT_BITS));
+                *slopes = bytemuck::cast([(); RUN].map(|()| random.between(-most, most) as i16));
+            }
+            let lookup = Lookup { underlay: &underlay, origin: underlay.index(250, 300), shift, ripple: &ripple };
+            for (name, level) in simd::levels() {
+                let mut out = Sampled::default();
+                fearless_simd::dispatch!(level, simd => match is_near {
+                    true => lookup.near::<_, true>(simd, Runs(2), &mut out),
+                    false => lookup.far::<_, true>(simd, Runs(2), &mut Fetched::default(), &mut out),
+                });
+                for (i, (across, down)) in ripple.0[1][0].iter().zip(ripple.0[1][1].iter()).enumerate() {
+                    let moved = |slope: i16| f64::from(slope) / f64::from(1 << UNIT_BITS) * pixels;
+                    let (x, y) = ((250 + RUN + i) as f64 - moved(across) / 2.0, 300.0 + moved(down));
+                    for channel in 0..3 {
+                        let at = |x: f64, y: f64| f64::from(unpack(noise(x as usize, y as usize))[channel]);
+                        let row = |y: f64| at(x, y).mix(at(x + 1.0, y), x.fract());
+                        let found = f64::from(out.0[1][channel].iter().nth(i).unwrap()) / 128.0;
+                        assert!((found - row(y).mix(row(y + 1.0), y.fract())).abs() < allowed, "{name}, {pixels}, {i}");
+                    }
+                }
+            }
+        }
+    }
+}

@@ -17,20 +17,28 @@ pub struct Shoreline {
 }
 
 impl Shoreline {
-    /// `weight` is the water's coverage. The land of `picture` is painted out, from `above` rows above the water down.
-    pub fn new(mut weight: Plane<u8>, picture: &mut Canvas, above: usize) -> Self {
-        let size = picture.size;
+    /// `weight` is the water's coverage. Also gives `still` with its land painted out, from `above`
+    /// rows above the water down.
+    pub fn new(mut weight: Plane<u8>, still: &Canvas, above: usize) -> (Self, Canvas) {
+        let size = still.size;
         let rim = (RIM * size.shorter() as f64).ceil() as u8;
         let distance = distance_to_land(&weight, rim + 3);
-        // A pixel that is only partly water, beside land, has the land's colour in it.
-        let is_open =
-            |(&distance, &water): (&u8, &u8)| water >= 128 && distance > rim + if water < 255 { 2 } else { 0 };
-        let open = Plane { size, pixels: distance.pixels.iter().zip(&weight.pixels).map(is_open).collect() };
-        let first = (0..size.height).find(|&y| weight.row(y).iter().any(|&water| water > 0)).unwrap_or(size.height);
-        inpaint::fill(picture, &open, first.saturating_sub(above));
+        let first = (0..size.height).find(|&y| weight.row(y).iter().fold(0, |any, water| any | water) > 0);
+        let top = first.unwrap_or(size.height - 1).saturating_sub(above);
+        let mut painted_out = still.below(top);
+        let open = Plane::from_rows(painted_out.size, |y, row| {
+            for (open, (&distance, &water)) in row.iter_mut().zip(distance.row(top + y).iter().zip(weight.row(top + y)))
+            {
+                // A pixel that is only partly water, beside land, has the land's colour in it.
+                *open = (water >= 128) & (distance > rim + if water < 255 { 2 } else { 0 });
+            }
+        });
+        inpaint::fill(&mut painted_out, &open);
         let cover = |(weight, distance): (&mut [u8], &[u8])| {
-            for (weight, &distance) in weight.iter_mut().zip(distance) {
-                *weight = (u32::from(*weight) * u32::from(distance.min(rim + 1)) / u32::from(rim + 1)) as u8;
+            for (weight, &distance) in
+                weight.iter_mut().zip(distance).filter(|(weight, distance)| **weight > 0 && **distance <= rim)
+            {
+                *weight = (u32::from(*weight) * u32::from(distance) / u32::from(rim + 1)) as u8;
             }
             [0, 255].map(|value| {
                 let differs = |run: &[u8]| run.iter().fold(0, |bits, weight| bits | weight ^ value) != 0;
@@ -41,7 +49,7 @@ impl Shoreline {
         let chunks = rows
             .flat_map_iter(|(weight, distance)| weight.chunks_mut(CHUNK).zip(distance.chunks(CHUNK)).map(cover))
             .collect();
-        Self { weight, chunks }
+        (Self { weight, chunks }, painted_out)
     }
 
     pub fn cover(&self, x: usize, y: usize) -> [Runs; 2] {

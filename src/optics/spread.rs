@@ -154,3 +154,34 @@ fn pick<S: Simd, const NARROW: bool>(simd: S, row: &[i16], cell: S::u16s, reach:
     }
     picked
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::{Random, Size, simd, square};
+    use crate::optics::view::Line;
+
+    #[test]
+    fn pixels_lie_on_the_spline_through_the_cells() {
+        const LEN: usize = 333;
+        let (mut cells, mut random) = (Triple::default(), Random::at(&[1]));
+        cells.resize(3000);
+        cells.rows_mut().into_iter().flatten().for_each(|cell| *cell = random.between(-16e3, 16e3) as i16);
+        for step in [0.02, 0.3333, 0.71, 0.94, 1.0, 2.0, 8.3] {
+            let line = Line { y: 0.5, row: 9.0, left: 5.5, span: step * LEN as f64, rows: 1.0, rho: 1.0 };
+            let reading = Reading::new(&line, 1.0, Size::new(LEN, 1), Size::new(3000, 20));
+            for (name, level) in simd::levels() {
+                let (mut ripple, all) = (Ripple::default(), Runs((1 << LEN.div_ceil(RUN)) - 1));
+                fearless_simd::dispatch!(level, simd => Spread::new(simd, &cells, &reading).run((0, LEN), all, [0; 2], &mut ripple, drop));
+                for (x, index) in (0..LEN).flat_map(|x| [0, 1, 2].map(|index| (x, index))) {
+                    let place = 5.5 + (x as f64 + 0.5) * step;
+                    let (t, near) = (place - place.round(), &cells.row(index)[place.round() as usize - 1..]);
+                    let weights = [square(t - 0.5) / 2.0, 0.75 - t * t, square(t + 0.5) / 2.0];
+                    let exact: f64 = weights.iter().zip(near).map(|(weight, &cell)| weight * f64::from(cell)).sum();
+                    let found = ripple.0[x / RUN][index].iter().nth(x % RUN).unwrap();
+                    assert!((f64::from(found) - exact).abs() < 20.0, "{name}, step {step}, pixel {x}");
+                }
+            }
+        }
+    }
+}

@@ -13,48 +13,54 @@ use crate::raster::{Canvas, Pixel, Plane};
 
 #[derive(Clone)]
 pub struct Underlay {
-    /// The frame as it is when the water is calm. A repainted copy keeps this up only if there is a shore.
-    pub still: Canvas,
+    pub size: Size,
     pub opaque: bool,
     pub(super) padded: Canvas,
     apron: Size,
-    shore: Option<Arc<Shoreline>>,
+    /// If there is land: its outline, and the frame as it is when the water is calm.
+    shore: Option<(Arc<Shoreline>, Canvas)>,
     fold: fn(isize, usize) -> usize,
-    /// The rows in which this copy differs from the one that it was made from.
-    painted: Range<usize>,
+    /// The columns and the rows in which this copy differs from the one that it was made from.
+    painted: [Range<usize>; 2],
 }
 
 impl Underlay {
     /// `water` is the coverage of each pixel, if there is any land. `fold` maps places in the apron
     /// to places in the frame.
     pub fn new(still: Canvas, water: Option<Plane<u8>>, apron: Size, fold: fn(isize, usize) -> usize) -> Self {
-        let size = still.size;
-        let mut painted_out = None;
-        let shore = water.map(|water| Arc::new(Shoreline::new(water, painted_out.insert(still.clone()), apron.height)));
+        let (size, opaque) = (still.size, still.is_opaque());
         let mut padded =
             Canvas::filled(Size::new(size.width + 2 * apron.width + RUN, size.height + 2 * apron.height), 0);
-        padded.paste(painted_out.as_ref().unwrap_or(&still), apron.width, apron.height);
-        let mut underlay = Self { opaque: still.is_opaque(), still, padded, apron, shore, fold, painted: 0..0 };
+        padded.paste(&still, apron.width, apron.height);
+        let shore = water.map(|water| {
+            let (shoreline, painted_out) = Shoreline::new(water, &still, apron.height);
+            padded.paste(&painted_out, apron.width, apron.height + size.height - painted_out.size.height);
+            (Arc::new(shoreline), still)
+        });
+        let mut underlay = Self { size, opaque, padded, apron, shore, fold, painted: [0..0, 0..0] };
         underlay.fill_apron(|_| true);
         underlay
     }
 
-    /// Makes this copy of `base` show it with something painted on the rows `rows`. `paint` gets
-    /// pixels from the first of those rows on, and the distance from one row to the next.
-    pub fn repaint(&mut self, base: &Self, rows: Range<usize>, paint: impl Fn(&mut [Pixel], usize)) {
-        let (width, stride) = (self.still.size.width, self.padded.size.width);
-        let stale = std::mem::replace(&mut self.painted, rows.clone());
-        let padded = self.index(0, stale.start)..self.index(0, stale.end);
-        self.padded.pixels[padded.clone()].copy_from_slice(&base.padded.pixels[padded]);
-        paint(&mut self.padded.pixels[base.index(0, rows.start)..], stride);
-        if let Some(shore) = &self.shore {
-            let still = stale.start * width..stale.end * width;
-            self.still.pixels[still.clone()].copy_from_slice(&base.still.pixels[still]);
-            paint(&mut self.still.pixels[rows.start * width..], width);
+    /// Makes this copy of `base` show it with something painted within `columns` and `rows`. `paint`
+    /// gets pixels from the first of those rows on, and the distance from one row to the next.
+    pub fn repaint(&mut self, base: &Self, [columns, rows]: [Range<usize>; 2], paint: impl Fn(&mut [Pixel], usize)) {
+        let [stale_columns, stale] = std::mem::replace(&mut self.painted, [columns.clone(), rows.clone()]);
+        let restore = |own: &mut Canvas, clean: &Canvas, origin: usize| {
+            for start in stale.clone().map(|y| origin + y * clean.size.width) {
+                let span = start + stale_columns.start..start + stale_columns.end;
+                own.pixels[span.clone()].copy_from_slice(&clean.pixels[span]);
+            }
+            paint(&mut own.pixels[origin + rows.start * clean.size.width..], clean.size.width);
+        };
+        restore(&mut self.padded, &base.padded, base.index(0, 0));
+        if let Some(((shoreline, still), (_, clean))) = self.shore.as_mut().zip(base.shore.as_ref()) {
+            restore(still, clean, 0);
             // What lies on land must not be smeared into the water either.
             for y in rows.clone() {
-                let clean = shore.weight.row(y).iter().zip(&base.padded.pixels[base.index(0, y)..]);
-                for (out, (&weight, &clean)) in self.padded.pixels[base.index(0, y)..].iter_mut().zip(clean) {
+                let start = base.index(columns.start, y);
+                let clean = shoreline.weight.row(y)[columns.clone()].iter().zip(&base.padded.pixels[start..]);
+                for (out, (&weight, &clean)) in self.padded.pixels[start..].iter_mut().zip(clean) {
                     *out = if weight == 0 { clean } else { *out };
                 }
             }
@@ -64,22 +70,15 @@ impl Underlay {
 
     /// Fills those parts of the apron that stand for rows which have `changed`.
     fn fill_apron(&mut self, changed: impl Fn(usize) -> bool) {
-        let (size, apron, stride, fold) = (self.still.size, self.apron, self.padded.size.width, self.fold);
+        let (size, apron, stride, fold) = (self.size, self.apron, self.padded.size.width, self.fold);
         // A frame's last run may run past it, so the apron is wider on the right.
         let columns: Vec<_> = (0..apron.width)
             .chain(apron.width + size.width..stride)
             .map(|x| (x, apron.width + fold(x as isize - apron.width as isize, size.width)))
             .collect();
-        for row in self
-            .padded
-            .pixels
-            .chunks_mut(stride)
-            .skip(apron.height)
-            .take(size.height)
-            .enumerate()
-            .filter(|(y, _)| changed(*y))
-        {
-            columns.iter().for_each(|&(x, from)| row.1[x] = row.1[from]);
+        for y in (0..size.height).filter(|&y| changed(y)) {
+            let row = &mut self.padded.pixels[(apron.height + y) * stride..];
+            columns.iter().for_each(|&(x, from)| row[x] = row[from]);
         }
         for y in (0..apron.height).chain(apron.height + size.height..self.padded.size.height) {
             let from = fold(y as isize - apron.height as isize, size.height);
@@ -91,14 +90,12 @@ impl Underlay {
         }
     }
 
-    /// A row as it is when the water is calm. Without a shore that is the row that lookups read, which
-    /// spares the cache a second picture.
+    /// A row as it is when the water is calm.
     #[inline(always)]
-    pub(super) fn row(&self, y: usize) -> &[Pixel] {
-        if self.shore.is_some() {
-            self.still.row(y)
-        } else {
-            &self.padded.pixels[self.index(0, y)..][..self.still.size.width]
+    pub fn row(&self, y: usize) -> &[Pixel] {
+        match &self.shore {
+            Some((_, still)) => still.row(y),
+            None => &self.padded.pixels[self.index(0, y)..][..self.size.width],
         }
     }
 
@@ -109,12 +106,12 @@ impl Underlay {
 
     /// Of the chunk from `x` on, the runs with any water, and those with any land.
     pub(super) fn cover(&self, x: usize, y: usize) -> [Runs; 2] {
-        self.shore.as_ref().map_or([Runs(u64::MAX), Runs(0)], |shore| shore.cover(x, y))
+        self.shore.as_ref().map_or([Runs(u64::MAX), Runs(0)], |(shore, _)| shore.cover(x, y))
     }
 
     /// The weights of the pixels `columns` of row `y`, if there is any land.
     pub(super) fn weights(&self, columns: Range<usize>, y: usize) -> Option<&[u8]> {
-        self.shore.as_ref().map(|shore| &shore.weight.row(y)[columns])
+        self.shore.as_ref().map(|(shore, _)| &shore.weight.row(y)[columns])
     }
 
     /// Adds to the still picture its share of what the water changed in the painted-out one. So
@@ -123,7 +120,7 @@ impl Underlay {
     pub(super) fn blend_shore(&self, x: usize, y: usize, out: &mut [Pixel]) {
         let len = out.len();
         let Some(weights) = self.weights(x..x + len, y) else { return };
-        let (still, under) = (&self.still.row(y)[x..][..len], &self.padded.pixels[self.index(x, y)..][..len]);
+        let (still, under) = (&self.row(y)[x..][..len], &self.padded.pixels[self.index(x, y)..][..len]);
         let weights = &weights[..len];
         for i in 0..len {
             let weight = i32::from(weights[i]) + i32::from(weights[i] >> 7);

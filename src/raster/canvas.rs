@@ -34,6 +34,13 @@ impl<T: Copy + Default + Send + Sync> Plane<T> {
         self.pixels.par_chunks_mut(self.size.width).enumerate().for_each(|(y, row)| paint(y, row));
     }
 
+    /// A copy of the rows from `top` on, of which there is at least one.
+    pub fn below(&self, top: usize) -> Self {
+        Self::from_rows(Size::new(self.size.width, self.size.height - top), |y, row| {
+            row.copy_from_slice(self.row(top + y))
+        })
+    }
+
     pub fn at(&self, x: usize, y: usize) -> T {
         self.pixels[y * self.size.width + x]
     }
@@ -44,15 +51,14 @@ impl<T: Copy + Default + Send + Sync> Plane<T> {
 
     /// Copies all of `other` in, with its top left corner at `left`, `top`.
     pub fn paste(&mut self, other: &Self, left: usize, top: usize) {
-        let rows = self.pixels.chunks_mut(self.size.width).skip(top);
-        for (row, from) in rows.zip(other.pixels.chunks(other.size.width)) {
-            row[left..][..from.len()].copy_from_slice(from);
-        }
+        let rows = self.pixels[top * self.size.width..].par_chunks_mut(self.size.width);
+        let pairs = rows.zip(other.pixels.par_chunks(other.size.width)).with_min_len(64);
+        pairs.for_each(|(row, from)| row[left..][..from.len()].copy_from_slice(from));
     }
 }
 
 impl Canvas {
     pub fn is_opaque(&self) -> bool {
-        self.pixels.iter().fold(u32::MAX, |all, pixel| all & pixel) >> 24 == 255
+        self.pixels.par_chunks(1 << 16).all(|part| part.iter().fold(u32::MAX, |all, pixel| all & pixel) >> 24 == 255)
     }
 }

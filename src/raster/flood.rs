@@ -1,8 +1,10 @@
 //! A still lake, painted below a line, that mirrors what is above it.
 
+use rayon::prelude::*;
+
 use super::canvas::{Canvas, Plane};
-use super::colour::Colour;
-use crate::math::{Mix, smoothstep};
+use super::colour::{Colour, Pixel};
+use crate::math::{Mix, simd, smoothstep};
 
 /// The water's own colour, which shows more the more steeply it is seen.
 const DEEP: Colour = Colour::hex(0x101826);
@@ -15,25 +17,42 @@ pub fn paint(canvas: &mut Canvas, top: usize, shore: usize, water: &Plane<u8>) {
     if above == 0 {
         return;
     }
-    let land = Canvas { size, pixels: canvas.pixels[..shore * size.width].to_vec() };
+    let (land, flooded) = canvas.pixels.split_at_mut(shore * size.width);
     let depth = (size.height - shore) as f64;
     // A lake deeper than the picture above it is high stretches the reflection to fill it.
     let stretch = (above as f64 / depth).min(1.0);
-    canvas.repaint(|y, row| {
-        let Some(below) = y.checked_sub(shore).map(|rows| rows as f64) else { return };
+    flooded.par_chunks_mut(size.width).enumerate().for_each(|(y, row)| {
+        let (below, y) = (y as f64, shore + y);
         let near = below / depth;
         let mirror = 0.94 - 0.36 * near - 0.2 * (1.0 - smoothstep(0.0, 0.02, near));
-        let taps = [-1.0, -0.35, 0.35, 1.0].map(|side| {
+        let mut lake = vec![DEEP * (1.0 - mirror); size.width];
+        for side in [-1.0, -0.35, 0.35, 1.0] {
             let height = (below * stretch * (1.0 + side * SMEAR)).min(above as f64 - 1.0);
-            let low = height as usize;
-            (land.row(shore - 1 - low), land.row(shore - 1 - (low + 1).min(above - 1)), height - low as f64)
-        });
-        for (x, pixel) in row.iter_mut().enumerate().filter(|(x, _)| water.at(*x, y) > 0) {
-            let read = |row: &[u32]| Colour::of(row[x]).premultiplied();
-            let sum =
-                taps.iter().fold(Colour::default(), |sum, &(low, high, share)| sum + read(low).mix(read(high), share));
-            let lake = DEEP.mix(sum * 0.25, mirror);
-            *pixel = Colour::of(*pixel).premultiplied().mix(lake, f64::from(water.at(x, y)) / 255.0).straight().pixel();
+            let (low, share) = (height as usize, height.fract());
+            for (up, share) in [(low, 1.0 - share), ((low + 1).min(above - 1), share)] {
+                add(&mut lake, &land[(shore - 1 - up) * size.width..][..size.width], (0.25 * mirror * share) as f32);
+            }
+        }
+        for ((pixel, lake), &water) in row.iter_mut().zip(lake).zip(water.row(y)).filter(|(_, water)| **water > 0) {
+            let shown = if water == 255 {
+                lake
+            } else {
+                Colour::of(*pixel).premultiplied().mix(lake, f64::from(water) / 255.0)
+            };
+            *pixel = shown.straight().pixel();
         }
     });
+}
+
+/// Adds `weight` of `pixels`, premultiplied, to `sums`.
+fn add(sums: &mut [Colour], pixels: &[Pixel], weight: f32) {
+    simd::vectorised(
+        #[inline(always)]
+        || {
+            for (Colour(sum), &pixel) in sums.iter_mut().zip(pixels) {
+                let cover = (pixel >> 24) as i32 as f32 * (weight / 255.0);
+                (0..4).for_each(|i| sum[i] += ((pixel | 0xff00_0000) >> (8 * i) & 255) as i32 as f32 * cover);
+            }
+        },
+    );
 }

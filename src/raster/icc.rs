@@ -76,14 +76,16 @@ impl Profile {
         self.stages.iter().fold(device, |values, stage| stage.apply(values))
     }
 
-    /// `device` runs from 0 to 1 in each of the profile's channels.
-    pub fn to_srgb(&self, device: Values) -> [u8; 3] {
-        let [r, g, b, _] = self.run(device);
-        [r, g, b].map(|light| self.encode[usize::from((light * 65535.0 + 0.5) as u16)])
+    /// `pixels` run from 0 to 1 in each of the profile's channels. A stage at a time, none waits for another.
+    pub fn to_srgb(&self, mut pixels: Vec<Values>) -> impl Iterator<Item = [u8; 3]> {
+        self.stages.iter().for_each(|stage| pixels.iter_mut().for_each(|values| *values = stage.apply(*values)));
+        let level = |light: f32| self.encode[usize::from((light * 65535.0 + 0.5) as u16)];
+        pixels.into_iter().map(move |[r, g, b, _]| [level(r), level(g), level(b)])
     }
 }
 
 impl Stage {
+    #[inline(always)]
     fn apply(&self, mut values: Values) -> Values {
         match self {
             Self::Curves(curves) => {
@@ -124,8 +126,8 @@ impl Stage {
 /// The sample at or below `value` among `len` evenly spaced ones, and the share of the way to the next.
 fn locate(value: f32, len: usize) -> (usize, f32) {
     let position = value.clamp(0.0, 1.0) * (len - 1) as f32;
-    let low = (position as usize).min(len - 2);
-    (low, position - low as f32)
+    let low = (position as i32).min(len as i32 - 2);
+    (low as usize, position - low as f32)
 }
 
 fn diagonal([a, b, c]: [f32; 3]) -> [[f32; 3]; 3] {

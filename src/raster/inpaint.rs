@@ -10,8 +10,8 @@ use crate::math::{Mix, Size};
 /// A mean colour, and how much of the area under it was known, up to 1.
 type Mean = (Colour, f64);
 
-/// Repaints the pixels where `known` is false, from the row `top` down. With none known, nothing changes.
-pub fn fill(canvas: &mut Canvas, known: &Plane<bool>, top: usize) {
+/// Repaints the pixels where `known` is false. With none known, nothing changes.
+pub fn fill(canvas: &mut Canvas, known: &Plane<bool>) {
     if !known.pixels.contains(&true) {
         return;
     }
@@ -19,7 +19,7 @@ pub fn fill(canvas: &mut Canvas, known: &Plane<bool>, top: usize) {
         halve(canvas.size, |x, y| (Colour::of(canvas.at(x, y)).premultiplied(), f64::from(u8::from(known.at(x, y)))));
     let coarse = complete(coarse);
     canvas.repaint(|y, row| {
-        for (x, pixel) in row.iter_mut().enumerate().filter(|(x, _)| y >= top && !known.at(*x, y)) {
+        for (x, pixel) in row.iter_mut().enumerate().filter(|(x, _)| !known.at(*x, y)) {
             *pixel = enlarged(&coarse, x, y).straight().pixel();
         }
     });

@@ -20,6 +20,9 @@ pub(super) struct Header {
     pub icc: Option<Vec<u8>>,
 }
 
+/// The pixels that are converted together.
+const PART: usize = 1024;
+
 enum Samples {
     Rgb(Vec<u8>),
     Inks(Vec<u8>),
@@ -71,7 +74,9 @@ impl Picture {
         let scale = Scale { from: self.size, crop, to: size, filter: FilterType::CatmullRom };
         let wide = |value: u8| u16::from(value) * 257;
         let pixels = match &self.samples {
-            Samples::Rgb(all) => self.finish(&scale.run::<U8x3, _>(all), |[r, g, b]| ([r, g, b, 0].map(wide), !0)),
+            Samples::Rgb(all) => {
+                self.finish(&scale.run::<U8x3, _>(all), |[r, g, b]| ([wide(r), wide(g), wide(b), 0], !0))
+            }
             Samples::Inks(all) => self.finish(&scale.run::<U8x4, _>(all), |inks| (inks.map(wide), !0)),
             Samples::Deep(all) => self.finish(&scale.run::<U16x3, _>(all), |[r, g, b]| ([r, g, b, 0], !0)),
             Samples::Translucent(all) if scale.copies() => self.finish(&scale.run::<U16x4, _>(all), |p| (p, p[3])),
@@ -93,15 +98,20 @@ impl Picture {
         samples: &[T],
         read: impl Fn([T; N]) -> ([u16; 4], u16) + Sync,
     ) -> Vec<Pixel> {
-        let convert = |&sample: &[T; N]| {
-            let (device, alpha) = read(sample);
-            let [r, g, b] = match &self.profile {
-                Some(profile) => profile.to_srgb(device.map(|value| f32::from(value) / 65535.0)),
-                None => [device[0], device[1], device[2]].map(narrow),
+        let mut pixels = vec![0; samples.len() / N];
+        pixels.par_chunks_mut(PART).zip(samples.as_chunks().0.par_chunks(PART)).for_each(|(pixels, samples)| {
+            let pairs = pixels.iter_mut().zip(samples.iter().map(|&sample| read(sample)));
+            let Some(profile) = &self.profile else {
+                return pairs.for_each(|(out, ([r, g, b, _], alpha))| {
+                    *out = pack([narrow(r), narrow(g), narrow(b), narrow(alpha)])
+                });
             };
-            pack([r, g, b, narrow(alpha)])
-        };
-        samples.as_chunks().0.par_iter().map(convert).collect()
+            let device = samples.iter().map(|&sample| read(sample).0.map(|value| f32::from(value) / 65535.0));
+            for ((out, (_, alpha)), [r, g, b]) in pairs.zip(profile.to_srgb(device.collect())) {
+                *out = pack([r, g, b, narrow(alpha)]);
+            }
+        });
+        pixels
     }
 
     /// Brightness times coverage at the picture's own size, whatever its profile: a mask's meaning.

@@ -19,8 +19,6 @@ pub struct Renderer {
     clip: Clip,
     pub(super) waters: Waters,
     backdrop: Backdrop,
-    /// The calm frame, made only for the encoders that ask.
-    still: OnceLock<Canvas>,
     pub(super) start: Simulation,
     /// Those that only show once the scene's files are decoded.
     pub warnings: Vec<Diagnostic>,
@@ -47,8 +45,8 @@ impl Renderer {
         };
         let (backdrop, run_up) = rayon::join(decode, run_up);
         let (backdrop, (waters, start)) = (backdrop?, run_up?);
-        let (still, snapshots, scratch, underlays) = Default::default();
-        Ok(Self { clip, warnings: waters.review(scene), waters, backdrop, still, start, snapshots, scratch, underlays })
+        let (snapshots, scratch, underlays) = Default::default();
+        Ok(Self { clip, warnings: waters.review(scene), waters, backdrop, start, snapshots, scratch, underlays })
     }
 
     fn seek(&self, simulation: &mut Simulation, number: usize, progress: &dyn Progress) -> Result<()> {
@@ -93,16 +91,15 @@ impl FrameSource for Renderer {
         &self.clip
     }
 
-    fn still(&self) -> &Canvas {
-        self.still.get_or_init(|| {
-            if self.clip.pass != Pass::Color {
-                return Canvas::filled(self.clip.size, self.clip.pass.calm());
-            }
-            let mut still = self.backdrop.underlay.still.clone();
-            for stack in [&self.backdrop.under, &self.backdrop.over] {
-                stack.still().paint(&mut Rows::new(&mut still.pixels, self.clip.size.width, 0, false));
-            }
-            still
+    fn still(&self) -> Canvas {
+        let (Clip { size, pass, .. }, Backdrop { underlay, under, over, .. }) = (self.clip.clone(), &self.backdrop);
+        if pass != Pass::Color {
+            return Canvas::filled(size, pass.calm());
+        }
+        let layers = [under.still(), over.still()];
+        Canvas::from_rows(size, |y, row| {
+            row.copy_from_slice(underlay.row(y));
+            layers.iter().for_each(|layers| layers.paint(&mut Rows::new(row, size.width, y, false)));
         })
     }
 
@@ -157,11 +154,11 @@ impl<'a> Moment<'a> {
         let Renderer { backdrop: Backdrop { underlay: base, under, over, .. }, underlays, .. } = self.renderer;
         let repainted = || {
             let (mut copy, moment) = (underlays.take(), under.at(self.time));
-            let (width, rows) = (base.still.size.width, moment.rows());
+            let (width, [columns, rows]) = (base.size.width, moment.bounds(base.size.width));
             let paint = |pixels: &mut [Pixel], stride| {
                 moment.paint(&mut Rows { pixels, stride, width, rows: rows.clone(), opaque: base.opaque })
             };
-            copy.get_or_insert_with(|| base.clone()).repaint(base, rows.clone(), paint);
+            copy.get_or_insert_with(|| base.clone()).repaint(base, [columns, rows.clone()], paint);
             copy
         };
         Layers { under: (!under.is_empty()).then(repainted), over: over.at(self.time) }

@@ -5,7 +5,6 @@ use millpond::Pass;
 
 use crate::support::*;
 
-const W: usize = 101;
 const H: usize = 47;
 /// Time, x, y, radius and strength.
 const DROPS: [[f64; 5]; 5] = [
@@ -16,7 +15,7 @@ const DROPS: [[f64; 5]; 5] = [
     [0.5, 1.0, 1.0, 0.3, 1.0],
 ];
 
-fn reference(background: &RgbaImage, damping: i32, divisor: i32, frames: usize) -> Vec<RgbaImage> {
+fn reference<const W: usize>(background: &RgbaImage, damping: i32, divisor: i32, frames: usize) -> Vec<RgbaImage> {
     let store = |value: i32| value.clamp(-32768, 32767);
     let (mut current, mut previous) = ([[0; W]; H], [[0; W]; H]);
     let interior = || (1..H - 1).flat_map(|y| (1..W - 1).map(move |x| (x, y)));
@@ -47,6 +46,16 @@ fn reference(background: &RgbaImage, damping: i32, divisor: i32, frames: usize) 
 
 #[test]
 fn every_pixel_is_as_described() {
+    compare::<101>();
+}
+
+/// Beyond 2,048 pixels the pond keeps coarser track of where it is calm.
+#[test]
+fn every_pixel_of_a_wide_pond_is_as_described() {
+    compare::<2150>();
+}
+
+fn compare<const W: usize>() {
     let drops: String = DROPS
         .iter()
         .map(|[t, x, y, r, s]| format!("[[drop]]\ntime = {t}\nat = [{x}, {y}]\nradius = {r}\nstrength = {s}\n"))
@@ -59,7 +68,7 @@ fn every_pixel_is_as_described() {
         ));
         folder.save("b.png", &busy(W as u32, H as u32));
         let mut film = folder.film("scene.toml", Pass::Color);
-        for (k, expected) in reference(&busy(W as u32, H as u32), damping, divisor, 60).into_iter().enumerate() {
+        for (k, expected) in reference::<W>(&busy(W as u32, H as u32), damping, divisor, 60).into_iter().enumerate() {
             assert!(film.frame(k) == expected, "frame {k} with {keys:?}");
         }
     }

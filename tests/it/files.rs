@@ -23,7 +23,18 @@ fn frames_are_named_by_folder_pattern_or_file() {
 #[test]
 fn png_frames_decode_to_the_raw_frames() {
     let folder = Folder::with("[[rain]]\nrate = 40");
+    // Noise that grows from nothing to everything gives codes of every length.
+    let noise = |x: u32, y: u32, channel: u32| {
+        ((x * 3 + channel + 1).pow(2).wrapping_mul(y * 7919 + 0x9e37_79b1) >> 9) % (y * y / 1400 + 1)
+    };
+    folder.save(
+        "noise.png",
+        &image::RgbaImage::from_fn(900, 600, |x, y| {
+            [noise(x, y, 0), noise(x, y, 1), noise(x, y, 2), 255].map(|level| level as u8).into()
+        }),
+    );
     for flags in [
+        "--background noise.png",
         "--size 1x1",
         "--size 701x333",
         "--size 3000x70 --set background.color=teal",

@@ -15,6 +15,7 @@ mod light;
 mod loops;
 mod pictures;
 mod properties;
+mod released;
 mod sameness;
 mod sound;
 mod starting;

@@ -17,11 +17,11 @@ fn folders() -> impl Iterator<Item = Folder> {
 #[test]
 fn threads_change_no_byte() {
     for folder in folders() {
-        for format in ["png", "gif", "mp4"] {
+        for format in ["png", "gif", "gif --quality 40", "mp4"] {
             let render =
                 |threads| folder.ok(&format!("render scene.toml -o - --format {format} --threads {threads}")).stdout;
             let one = render(1);
-            assert!([3, 16].into_iter().all(|threads| render(threads) == one), "{format}");
+            assert!([2, 3, 16].into_iter().all(|threads| render(threads) == one), "{format}");
         }
     }
 }

@@ -1,12 +1,24 @@
 //! What is worked out once from the calm picture.
 
 use super::tone::{LEVEL, Tone};
+use crate::encode::source::FrameSource;
+use crate::math::simd;
 use crate::raster::{Canvas, Pixel, Plane, over};
 
 /// GIF has no partial transparency: a pixel is clear, which is 0, or else opaque over the matte.
 #[inline(always)]
 pub fn binary(pixel: Pixel, matte: Pixel) -> Pixel {
     if pixel >> 31 == 0 { 0 } else { over(pixel, matte) }
+}
+
+pub fn make_binary(source: &dyn FrameSource, pixels: &mut [Pixel]) {
+    let matte = source.clip().matte;
+    if !source.opaque() {
+        simd::vectorised(
+            #[inline(always)]
+            || pixels.iter_mut().for_each(|pixel| *pixel = binary(*pixel, matte)),
+        );
+    }
 }
 
 /// How much error the detail around each pixel hides, in sixteenths of what a smooth sky does.

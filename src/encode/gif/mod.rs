@@ -26,10 +26,10 @@ use super::file::Sink;
 use super::pipeline;
 use super::source::{Clip, Frame, FrameSource, draw_whole};
 use crate::diag::{Error, Result};
-use crate::math::{Random, Size, simd};
+use crate::math::{Random, Size};
 use crate::pool::{Pool, lock};
 use crate::progress::Progress;
-use crate::raster::{Canvas, Pixel, Plane, unpack};
+use crate::raster::{Pixel, Plane, unpack};
 
 /// The palette is fitted to this many pixels of each of this many frames.
 const SAMPLES: usize = 8192;
@@ -52,8 +52,8 @@ pub struct Encoder<'a> {
 
 impl<'a> Encoder<'a> {
     pub fn new(source: &'a dyn FrameSource, progress: &dyn Progress) -> Result<Self> {
-        let (clip, still) = (source.clip(), source.still());
-        let calm = Canvas::from_fn(clip.size, |x, y| calm::binary(still.at(x, y), clip.matte));
+        let (clip, mut calm) = (source.clip(), source.still());
+        calm.repaint(|_, row| calm::make_binary(source, row));
         let masking = calm::masking(&calm);
         let palette = Palette::fit(samples(source, &masking, progress)?);
         let (mut calm_inks, band) = (Plane::filled(clip.size, 0), band_rows(clip.size) * clip.size.width);
@@ -69,22 +69,20 @@ impl<'a> Encoder<'a> {
     fn fresh_bands(&self) -> Vec<Band> {
         let size = self.clip().size;
         let rows = band_rows(size);
-        (0..size.height).step_by(rows).map(|top| Band::new(&self.common, top..(top + rows).min(size.height))).collect()
+        (0..size.height)
+            .into_par_iter()
+            .step_by(rows)
+            .map(|top| Band::new(&self.common, top..(top + rows).min(size.height)))
+            .collect()
     }
 
     fn code(&self, bands: &mut [Band], frame: &dyn Frame, loss: Loss, first: bool) -> Vec<Coded> {
-        let (opaque, matte) = (self.source.opaque(), self.clip().matte);
         let draw = |top: usize, rows: &mut [Pixel]| {
             frame.draw(top, rows);
-            if !opaque {
-                simd::vectorised(
-                    #[inline(always)]
-                    || rows.iter_mut().for_each(|pixel| *pixel = calm::binary(*pixel, matte)),
-                );
-            }
+            calm::make_binary(self.source, rows);
         };
         // A pixel cannot be made clear again by drawing over it, so frames that have any stand alone.
-        band::code(bands, (&self.common, loss, opaque && !first), draw, &mut self.scratch.take())
+        band::code(bands, (&self.common, loss, self.source.opaque() && !first), draw, &mut self.scratch.take())
     }
 
     /// The image of one frame: its bands from the first that changes to the last.

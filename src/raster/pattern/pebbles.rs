@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::inside;
 use super::noise::smooth;
-use crate::math::{Mix, Point, Random, Size, smoothstep};
+use crate::math::{Mix, Point, Random, Size, smoothstep, square};
 use crate::raster::{Canvas, Colour};
 
 const STONES: [u32; 10] =
@@ -32,6 +32,13 @@ struct Stone {
     salt: u32,
 }
 
+/// The stones over one pixel so far, from the top down, and the share of what lies below that shows.
+#[derive(Clone, Copy)]
+struct Seen {
+    colour: Colour,
+    through: f64,
+}
+
 impl Stone {
     /// 1 on the outline, 0 in the middle.
     fn distance(&self, from_centre: Point) -> f64 {
@@ -40,16 +47,21 @@ impl Stone {
         Point::new(along + self.skew.y * across * across, across * (1.0 + self.skew.x * along)).length()
     }
 
-    fn paint(&self, under: Colour, place: Point, pixel: f64) -> Colour {
+    /// Lays the stone and its shadow under what is `seen` at `place`.
+    fn paint(&self, seen: &mut Seen, place: Point, pixel: f64) {
         let offset = place - self.centre;
+        if seen.through == 0.0 || offset.dot(offset) > square(REACH * self.radius) {
+            return;
+        }
         let distance = self.distance(offset);
         let cover = inside((1.0 - distance) * self.radius / self.oblong, pixel);
-        let mut under = under;
+        let share = seen.through * cover;
+        seen.through -= share;
         if cover < 1.0 {
-            under = under.lit(0.42 + 0.58 * smoothstep(0.8, 1.4, self.distance(offset + SUN * (0.2 * self.radius))));
+            seen.through *= 0.42 + 0.58 * smoothstep(0.8, 1.4, self.distance(offset + SUN * (0.2 * self.radius)));
         }
         if cover == 0.0 {
-            return under;
+            return;
         }
         let edge = distance * distance;
         let facing = offset.dot(SUN) / self.radius;
@@ -57,7 +69,7 @@ impl Stone {
         let grain = smooth(place * 330.0, self.salt) * (1.0 - smoothstep(0.002, 0.006, pixel));
         let vein =
             smooth(Point::new(offset.dot(self.axis), offset.x * 3.0 + offset.y) * (1.3 / self.radius), self.salt);
-        under.mix(self.colour.lit(light * (1.0 + 0.07 * vein + 0.05 * grain)), cover)
+        seen.colour = seen.colour + self.colour * (share * light * (1.0 + 0.07 * vein + 0.05 * grain));
     }
 }
 
@@ -96,20 +108,22 @@ pub fn paint(size: Size) -> Canvas {
     let mut canvas = Canvas::filled(size, 0);
     canvas.pixels.par_chunks_mut(BAND * size.width).enumerate().for_each(|(band, out)| {
         let top = band * BAND;
-        let mut colours = vec![SILT; out.len()];
-        for stone in &stones {
+        let mut colours = vec![Seen { colour: Colour::default(), through: 1.0 }; out.len()];
+        for stone in stones.iter().rev() {
             let span = |centre: f64, from: usize, to: usize| {
                 let edge = |sign: f64| ((centre + sign * REACH * stone.radius) * side) as usize;
                 edge(-1.0).max(from)..(edge(1.0) + 1).min(to)
             };
             for y in span(stone.centre.y, top, top + out.len() / size.width) {
                 for x in span(stone.centre.x, 0, size.width) {
-                    let colour = &mut colours[(y - top) * size.width + x];
-                    *colour = stone.paint(*colour, Point::new(x as f64 + 0.5, y as f64 + 0.5) * pixel, pixel);
+                    let seen = &mut colours[(y - top) * size.width + x];
+                    stone.paint(seen, Point::new(x as f64 + 0.5, y as f64 + 0.5) * pixel, pixel);
                 }
             }
         }
-        out.iter_mut().zip(colours).for_each(|(out, colour)| *out = colour.mix(WATER, 0.2).pixel());
+        for (out, Seen { colour, through }) in out.iter_mut().zip(colours) {
+            *out = (colour + SILT * through).mix(WATER, 0.2).pixel() | 0xff00_0000;
+        }
     });
     canvas
 }
