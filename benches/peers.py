@@ -24,6 +24,8 @@ ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / "target" / "peers"
 PACKAGES = "ffmpeg nasm gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good"
 RUNS = int(os.environ.get("RUNS", "3"))
+WATER_BANDS = 8
+"""The most threads that share a step of the default water."""
 NULL = "-o - --format rgba"
 RIPPLETV = (
     "gst-launch-1.0 -q filesrc location=still.png ! pngdec ! videoconvert ! video/x-raw,format=BGRx"
@@ -115,13 +117,16 @@ def gif(photos: dict[str, str]) -> None:
     for name, photo in photos.items():
         scene = f"{photo} --size 960x540 --fps 25"
         once(f"rm -rf frames && {render(f'{scene} -o frames/')} && {render(f'{scene} -o frames.rgb24')}")
-        timings = race(render(f"{scene} -o ours.gif"), "gifski -q -W 960 -H 540 --fps 25 -o gifski.gif frames/*.png", runs=2)
+        once(render(f"{scene} --set rain.0.rate=0 --frames 0 -o still.png"))
+        gifski = "gifski -q -W 960 -H 540 --fps 25 -o gifski.gif frames/*.png"
+        fitted, *timings = race(render("still.png --fps 25 -o fitted.gif"), render(f"{scene} -o ours.gif"), gifski)
         once(ffmpeg("960x540", 25, "-vf 'split[a][b];[a]palettegen[p];[b][p]paletteuse' ffmpeg.gif"))
         once(render(f"{scene} --max-size {Path('gifski.gif').stat().st_size} -o capped.gif"))
         files = ["ours.gif", "ffmpeg.gif", "capped.gif", "gifski.gif"]
         scoring = [subprocess.Popen([TOOLS / "venv/bin/python", "-c", SCORE, file], stdout=subprocess.PIPE) for file in files]
         scores = [f"{weight(file):.1f} MB, {float(job.communicate()[0]):.1f}" for file, job in zip(files, scoring)]
         row(f"{name}, 150 frames of 960x540", *versus(*timings), *scores)
+        row(f"{name}, the same from a PNG of that size", *versus(fitted, timings[1]), *[""] * 4)
     scene = f"{photos['smooth']} --size 320x180 --fps 25 --duration 2"
     once(f"rm -rf frames && {render(f'{scene} -o frames/')} && {render(f'{scene} --set rain.0.rate=0 --frames 0 -o small.png')}")
     small = scene.replace(photos["smooth"], "small.png")
@@ -150,13 +155,28 @@ def mp4(photos: dict[str, str]) -> None:
 
 def scaling(photos: dict[str, str]) -> None:
     once(render(f"{photos['smooth']} --size 1080p --set rain.0.rate=0 --frames 0 -o still.png"))
+    job = "still.png --size 1080p --threads 1 --duration 20"
+    whole, calm, first, last = race(*(render(f"{job} {flags} {NULL}") for flags in ("", "--frames 0 --set loop=false", "--frames 0", "--frames 599")))
+    frame, water, run_up = (whole.seconds - first.seconds) / 599, (last.seconds - first.seconds) / 599, first.seconds - calm.seconds
     heading("6 s at 1080p", "Time", "Two threads against one", "4K against 1080p", "Ten times the frames", "Memory: 6 s, 60 s, 4K")
+    measured = {}
     for name in ("rgba", "png", "apng", "y4m", "gif", "mp4"):
         job = f"still.png -o - --format {name} --size"
-        one, two = race(render(f"{job} 1080p --threads 1"), render(f"{job} 1080p --threads 2"))
+        start, one, two = race(*(render(f"{job} 1080p --threads {flags}") for flags in ("1 --frames 0 --set loop=false", "1", "2")))
         large, long = once(render(f"{job} 4k --threads 2")), once(render(f"{job} 1080p --threads 2 --duration 60"))
         ratios = (f"{timing.seconds / two.seconds:.2f}" for timing in (one, large, long))
         row(name, f"{two.seconds:.2f} s", *ratios, f"{two.megabytes:.0f}, {long.megabytes:.0f}, {large.megabytes:.0f} MB")
+        measured[name] = start.seconds, one.seconds
+
+    def amdahl(name: str, frames: int) -> tuple[str, str]:
+        start, one = measured[name]
+        serial = (start + (run_up + water * frames) / WATER_BANDS) / (start + run_up + (one - start - run_up) * frames / 180)
+        tasks = {"gif": 64, "mp4": math.ceil(frames / 24)}.get(name, frames)
+        return f"{serial:.1%}", ", ".join(f"{1 / (serial + (1 - serial) / min(cores, tasks)):.0f}" for cores in (16, 64))
+
+    heading("Predicted at 1080p", "Serial share of 6 s", "Gain on 16, 64 cores", "Serial share of 60 s", "Gain on 16, 64 cores")
+    for name in measured:
+        row(name, *amdahl(name, 180), *amdahl(name, 1800))
     source, target = bytearray(os.urandom(1 << 20)) * 256, bytearray(1 << 28)
 
     def copy() -> float:
@@ -165,13 +185,9 @@ def scaling(photos: dict[str, str]) -> None:
         return time.perf_counter() - start
 
     bandwidth = 2 * len(source) / min(copy() for _ in range(5))
-    job = "still.png --size 1080p --threads 1 --duration 20"
-    whole, first, last = race(render(f"{job} {NULL}"), render(f"{job} --frames 0 {NULL}"), render(f"{job} --frames 599 {NULL}"))
-    frame, water = (whole.seconds - first.seconds) / 599, (last.seconds - first.seconds) / 599
-    share, floor = water / frame, 2 * 4 * 1920 * 1080 / bandwidth
-    heading("One core, a raw 1080p frame", "Memory bandwidth", "Floor", "Times the floor", "The water's share", "If that were serial: 16, 64 cores")
-    speedups = ", ".join(f"{min(cores, 1 / share):.0f} times" for cores in (16, 64))
-    row(f"{frame * 1e3:.2f} ms", f"{bandwidth / 1e9:.0f} GB/s", f"{floor * 1e3:.2f} ms", f"{frame / floor:.1f}", f"{share:.0%}", speedups)
+    floor = 2 * 4 * 1920 * 1080 / bandwidth
+    heading("One core, a raw 1080p frame", "Memory bandwidth", "Floor", "Times the floor", "The water's share")
+    row(f"{frame * 1e3:.2f} ms", f"{bandwidth / 1e9:.0f} GB/s", f"{floor * 1e3:.2f} ms", f"{frame / floor:.1f}", f"{water / frame:.0%}")
 
 
 def workflows(photos: dict[str, str]) -> None:

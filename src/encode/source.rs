@@ -26,6 +26,8 @@ pub struct Clip {
     pub ranged: bool,
     pub pass: Pass,
     pub matte: Pixel,
+    /// Whether every stretch of it looks much like any other.
+    pub steady: bool,
     /// Whether there is a soundtrack.
     pub sound: bool,
 }

@@ -55,6 +55,12 @@ fn shift(view: &View, frame: Size, rho: f64) -> Point {
 }
 
 impl Light {
+    pub fn is_constant(&self) -> bool {
+        [&self.refraction, &self.caustics, &self.sky, &self.glint, &self.fringe, &self.angle]
+            .into_iter()
+            .all(Keys::is_constant)
+    }
+
     /// The farthest that any pixel is ever displaced, across and down.
     pub fn reach(&self, view: &View, frame: Size) -> Size {
         let most = shift(view, frame, 1.0) * (self.refraction.peak() * (1.0 + DISPERSION * self.fringe.peak()));

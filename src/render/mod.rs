@@ -84,6 +84,7 @@ pub fn clip(scene: &Scene, pass: Pass) -> Clip {
         ranged: false,
         pass,
         matte: scene.background.matte,
+        steady: scene.is_steady(),
         sound: scene.sound.is_some() && pass == Pass::Color,
     }
 }

@@ -36,7 +36,7 @@ pub use water::{Capillary, Water};
 use crate::diag::{Diagnostic, Span};
 use crate::math::{Point, Rect, Size, Timeline};
 use crate::optics::light::Light;
-use crate::sources::Sources;
+use crate::sources::{Rain, Sources};
 
 /// The reader of TOML, which batch plans share.
 pub mod syntax {
@@ -82,6 +82,18 @@ impl Scene {
     /// What is allowed in it but probably not meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// Whether it is a loop of even rain, in which nothing else happens.
+    pub(crate) fn is_steady(&self) -> bool {
+        let Sources { drops, taps, rains, strokes, oscillators, winds, fountains } = &self.sources;
+        let others = drops.len() + taps.len() + strokes.len() + oscillators.len() + winds.len() + fountains.len();
+        let is_even = |rain: &Rain| {
+            let lasts = rain.span.end - rain.span.start >= self.timeline.length();
+            lasts && rain.rate.is_constant() && rain.strength.is_constant() && rain.rate.peak() >= Rain::STEADY
+        };
+        let moves = self.layers.iter().any(|layer| layer.drawn.moves());
+        self.timeline.looping && others == 0 && !moves && self.light.is_constant() && rains.iter().all(is_even)
     }
 
     /// The same scene on a frame of nearly the same shape.

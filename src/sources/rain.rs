@@ -24,6 +24,9 @@ pub struct Rain {
 }
 
 impl Rain {
+    /// From this rate on, every second has drops of every age.
+    pub const STEADY: f64 = 5.0;
+
     /// The drops that are due by `time`, in a loop of `period`.
     pub fn fallen(&self, time: f64, period: Option<f64>) -> f64 {
         let time = time.clamp(self.span.start, self.span.end);

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Simd, dispatch};
+
 use super::bits::Bits;
 use super::choice::{Chooser, LANES, Loss};
 use super::palette::{Ink, Palette};
@@ -56,7 +58,15 @@ impl Band {
 
     /// Works out what each pixel of the band's row `y` may be.
     #[inline(always)]
-    fn weigh(&self, common: &Common, loss: Loss, overlay: bool, y: usize, drawn: &[Pixel], row: &mut Row) {
+    fn weigh<S: Simd>(
+        &self,
+        simd: S,
+        common: &Common,
+        (loss, overlay): (Loss, bool),
+        y: usize,
+        drawn: &[Pixel],
+        row: &mut Row,
+    ) {
         let (width, own) = (common.calm.size.width, self.rows.start + y);
         let [drawn, last, shown] = [drawn, &self.last, &self.shown].map(|all| &all[y * width..][..width]);
         let is_still = |at: usize| overlay && drawn[at..(at + RUN).min(width)] == last[at..(at + RUN).min(width)];
@@ -70,6 +80,7 @@ impl Band {
                 let (calm, calm_inks, masking) =
                     (&common.calm.row(own)[at..], &common.calm_inks.row(own)[at..], &common.masking.row(own)[at..]);
                 let span = Span { at, drawn: &drawn[at..end], last: &last[at..], calm, calm_inks, masking };
+                [calm, calm_inks].into_iter().for_each(|needed| simd::prefetch(simd, &needed[..end - at]));
                 row.aim(&common.palette, at, span.drawn);
                 row.weigh(&span, &shown[at..], loss.tolerance);
             }
@@ -102,10 +113,7 @@ pub fn code(
         let lanes = due.iter_mut().zip(&mut *rows).filter(|((_, band, _), _)| y < band.rows.len());
         let mut lanes: Vec<_> = lanes
             .map(|((_, band, drawn), row)| {
-                simd::vectorised(
-                    #[inline(always)]
-                    || band.weigh(common, loss, overlay, y, drawn, row),
-                );
+                dispatch!(simd::level(), simd => band.weigh(simd, common, (loss, overlay), y, drawn, row));
                 (row, &mut band.shown[y * width..][..width])
             })
             .collect();

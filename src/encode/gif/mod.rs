@@ -110,14 +110,16 @@ impl<'a> Encoder<'a> {
     }
 }
 
-/// Pixels from all through the clip. Those in smooth parts weigh more, because errors show there.
+/// Pixels from all through the clip, or from the first second of a steady one, which spares running the
+/// water twice. Those in smooth parts weigh more, because errors show there.
 fn samples(source: &dyn FrameSource, masking: &Plane<u8>, progress: &dyn Progress) -> Result<Vec<Sample>> {
     let (clip, mut cursor) = (source.clip(), source.cursor(progress));
     let (mut samples, mut pixels, mut random) = (Vec::new(), Vec::new(), Random::at(&[]));
-    let (frames, area) = (SAMPLED_FRAMES.min(clip.frames.len()), clip.size.area());
+    let length = clip.frames.len().min(if clip.steady { clip.timeline.fps.rate().ceil() as usize } else { usize::MAX });
+    let (frames, area) = (SAMPLED_FRAMES.min(length), clip.size.area());
     let count = (SAMPLES * SAMPLED_FRAMES / frames).min(area);
     for sampled in 0..frames {
-        draw_whole(clip, &*cursor.frame((2 * sampled + 1) * clip.frames.len() / (2 * frames))?, &mut pixels);
+        draw_whole(clip, &*cursor.frame((2 * sampled + 1) * length / (2 * frames))?, &mut pixels);
         for stretch in 0..count {
             let (from, to) = (stretch * area / count, (stretch + 1) * area / count);
             let at = from + (random.unit() * (to - from) as f64) as usize;
