@@ -162,8 +162,8 @@ def scaling(photos: dict[str, str]) -> None:
     measured = {}
     for name in ("rgba", "png", "apng", "y4m", "gif", "mp4"):
         job = f"still.png -o - --format {name} --size"
-        start, one, two = race(*(render(f"{job} 1080p --threads {flags}") for flags in ("1 --frames 0 --set loop=false", "1", "2")))
-        large, long = once(render(f"{job} 4k --threads 2")), once(render(f"{job} 1080p --threads 2 --duration 60"))
+        cases = ("1080p --threads 1 --frames 0 --set loop=false", "1080p --threads 1", "1080p --threads 2", "4k --threads 2", "1080p --threads 2 --duration 60")
+        start, one, two, large, long = race(*(render(f"{job} {case}") for case in cases))
         ratios = (f"{timing.seconds / two.seconds:.2f}" for timing in (one, large, long))
         row(name, f"{two.seconds:.2f} s", *ratios, f"{two.megabytes:.0f}, {long.megabytes:.0f}, {large.megabytes:.0f} MB")
         measured[name] = start.seconds, one.seconds

@@ -47,7 +47,10 @@ pub fn run(args: &Args, console: &Console) -> Result<super::Outcome> {
     let name = |job: &Job| job.output().display().to_string();
     if args.list {
         match args.json {
-            true => console.json(&json!({ "ok": true, "jobs": jobs.iter().map(|job| json!({ "output": name(job) })).collect::<Vec<_>>() })),
+            true => {
+                let listed: Vec<_> = jobs.iter().map(|job| json!({ "output": name(job) })).collect();
+                console.json(&json!({ "ok": true, "jobs": listed }))
+            }
             false => console.data(jobs.iter().map(|job| name(job) + "\n").collect::<String>().as_bytes()),
         }?;
         return Ok(super::Outcome::Done);

@@ -27,7 +27,7 @@ pub struct Shift {
 }
 
 impl Shift {
-    /// `pixels` is the displacement for a slope of 1.
+    /// `pixels` is the displacement for a slope of 1, which the limits on frames and light keep under 2^14.
     pub fn new(pixels: Point) -> Self {
         let bits = (UNIT_BITS - 1 - (pixels.x.abs().max(pixels.y.abs()) as u32 | 1).ilog2()).min(8);
         Self { factors: [pixels.x, pixels.y].map(|pixels| fixed::of(pixels, bits + 15 - UNIT_BITS)), bits }

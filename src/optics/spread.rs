@@ -23,7 +23,8 @@ pub struct Spread<'a, S: Simd> {
     /// and the way to the next pixel. Both are in parts of parts, so that no error builds up.
     start: u64,
     step: u64,
-    /// From a vector's first pixel to each of its own, in whole cells and in parts.
+    /// From a vector's first pixel to each of its own, in whole cells and in parts. The limit on cells
+    /// keeps the first within sixteen bits.
     wholes: S::u16s,
     parts: S::u16s,
 }
@@ -172,7 +173,9 @@ mod tests {
             let reading = Reading::new(&line, 1.0, Size::new(LEN, 1), Size::new(3000, 20));
             for (name, level) in simd::levels() {
                 let (mut ripple, all) = (Ripple::default(), Runs((1 << LEN.div_ceil(RUN)) - 1));
-                fearless_simd::dispatch!(level, simd => Spread::new(simd, &cells, &reading).run((0, LEN), all, [0; 2], &mut ripple, drop));
+                fearless_simd::dispatch!(level, simd => {
+                    Spread::new(simd, &cells, &reading).run((0, LEN), all, [0; 2], &mut ripple, drop)
+                });
                 for (x, index) in (0..LEN).flat_map(|x| [0, 1, 2].map(|index| (x, index))) {
                     let place = 5.5 + (x as f64 + 0.5) * step;
                     let (t, near) = (place - place.round(), &cells.row(index)[place.round() as usize - 1..]);

@@ -33,7 +33,9 @@ impl Underlay {
             Canvas::filled(Size::new(size.width + 2 * apron.width + RUN, size.height + 2 * apron.height), 0);
         padded.paste(&still, apron.width, apron.height);
         let shore = water.map(|water| {
-            let (shoreline, painted_out) = Shoreline::new(water, &still, apron.height);
+            // Where edges wrap, water at the bottom looks up the land at the top.
+            let above = if fold(-1, size.height) == 0 { apron.height } else { size.height };
+            let (shoreline, painted_out) = Shoreline::new(water, &still, above);
             padded.paste(&painted_out, apron.width, apron.height + size.height - painted_out.size.height);
             (Arc::new(shoreline), still)
         });

@@ -118,7 +118,8 @@ fn land(table: &Table, ruler: &Ruler) -> Vec<Vec<Point>> {
     const EXAMPLE: &str = "[[[0.3, 0.6], [0.7, 0.6], [0.9, 1.0]]], with three brackets";
     let polygons = table.read("land", |node| {
         let polygons = node.list(0, "a list of polygons", EXAMPLE)?;
-        let is_place = |node: &Node| matches!(&node.value, Value::List(pair) if pair.iter().any(|at| at.plain_number().is_some() || at.text().is_some()));
+        let is_coordinate = |node: &Node| node.plain_number().is_some() || node.text().is_some();
+        let is_place = |node: &Node| matches!(&node.value, Value::List(pair) if pair.iter().any(is_coordinate));
         // One polygon may do without the outer brackets.
         Ok(if polygons.first().is_some_and(is_place) { std::slice::from_ref(node) } else { polygons })
     });

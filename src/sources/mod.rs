@@ -1,7 +1,7 @@
 //! What disturbs the water, and when. Places are fractions of the frame, and times are seconds.
 //!
-//! Apart from the droplets that a fountain has in the air, a source keeps no state: it answers for any tick of the clock on its own. That is what lets a
-//! render start at any frame, and a loop repeat exactly.
+//! Apart from the droplets that a fountain has in the air, a source keeps no state: it answers for
+//! any tick of the clock on its own. That is what lets a render start at any frame, and a loop repeat exactly.
 
 mod clock;
 mod drop;

@@ -62,7 +62,7 @@ impl Heights {
         [&near[..RUN], &near[2 * stride..][..RUN], &near[stride - 1..][..RUN], &near[stride + 1..][..RUN]]
     }
 
-    /// The runs of the inner row `y` that may have something [`Heights::around`] them, and those in the stretches `also`.
+    /// The runs of the inner row `y` that may have something around them, and those in the stretches `also`.
     #[inline(always)]
     pub fn near_waves(&self, y: usize, also: u64) -> impl Iterator<Item = (usize, u64)> + use<> {
         let own = self.stirred[y];

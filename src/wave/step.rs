@@ -15,7 +15,7 @@ use super::field::{Block, Field};
 use super::physics::Physics;
 
 /// Adding this and taking it off again rounds away what is under 1e-12. Denormal floats are very slow,
-/// and it takes more steps than `FLUSH_EVERY` to fall from there to one.
+/// and at usual speeds it takes more steps than `FLUSH_EVERY` to fall from there to one.
 const FLUSH: f32 = 1e-5;
 const FLUSH_EVERY: u64 = 4;
 /// A band of fewer blocks costs more to hand to a thread than to step.

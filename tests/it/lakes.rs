@@ -65,8 +65,8 @@ fn land_keeps_its_pixels_and_none_of_it_is_smeared_into_the_water() {
         &RgbaImage::from_fn(640, 720, |x, y| grey(if is_rock(x / 2, y / 4) || y < 144 { 0 } else { 255 })),
     );
     let polygon = "land = [[[0.375, 0.6], [0.625, 0.6], [0.625, 0.8], [0.375, 0.8]]]";
-    for water in ["mask = 'm.png'".into(), "mask = 'm.png'\nhorizon = 0.2".into(), format!("horizon = 0.2\n{polygon}")]
-    {
+    let masked = ["", "horizon = 0.2", "edges = 'wrap'"].map(|more| format!("mask = 'm.png'\n{more}"));
+    for water in masked.into_iter().chain([format!("horizon = 0.2\n{polygon}")]) {
         let light = "[light]\nrefraction = 5\nsky = 0\nglint = 0\nfringe = 1";
         folder.write(
             "scene.toml",

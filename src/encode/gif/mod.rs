@@ -1,4 +1,4 @@
-//! GIF. The renderer knows the calm picture and can look ahead, so one palette is fitted to the
+//! GIF. The renderer knows the calm picture and can look ahead, so one palette serves the
 //! whole clip, and only moving water is coded again. Bands of rows are independent of each other
 //! through all frames, and are coded in parallel.
 
