@@ -6,6 +6,10 @@ use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resize
 
 use super::canvas::{Canvas, Plane};
 use crate::math::{Point, Rect, Size};
+use rayon::prelude::*;
+
+/// The rows that one thread scales at a time.
+const STRIP: usize = 64;
 
 impl Plane<u8> {
     /// The part `crop`, in fractions, scaled to `size` with filters that neither overshoot nor move an edge.
@@ -44,8 +48,6 @@ impl Scale {
             (origin, extent) = (Point::new(origin.x.round(), origin.y.round()), self.to.extent());
         }
         let origin = Point::new(origin.x.max(0.0), origin.y.max(0.0));
-        let fit =
-            |start: f64, len: f64, whole: f64| if start + len > whole { (whole - start).next_down() } else { len };
         Rect { origin, extent: Point::new(fit(origin.x, extent.x, whole.x), fit(origin.y, extent.y, whole.y)) }
     }
 
@@ -53,26 +55,30 @@ impl Scale {
         self.window().extent == self.to.extent()
     }
 
-    pub fn run<P: PixelTrait, T: bytemuck::Pod>(&self, samples: &[T]) -> Vec<T> {
-        let Rect { origin, extent } = self.window();
-        let options = ResizeOptions::new()
-            .resize_alg(ResizeAlg::Convolution(self.filter))
-            .use_alpha(false)
-            .crop(origin.x, origin.y, extent.x, extent.y);
-        let mut scaled = vec![T::zeroed(); self.to.area() * size_of::<P>() / size_of::<T>()];
-        let from = TypedImageRef::<P>::from_buffer(
-            self.from.width as u32,
-            self.from.height as u32,
-            bytemuck::cast_slice(samples),
-        )
-        .expect("the samples fill the picture");
-        let mut to = TypedImage::<P>::from_buffer(
-            self.to.width as u32,
-            self.to.height as u32,
-            bytemuck::cast_slice_mut(&mut scaled),
-        )
-        .expect("the buffer was made for this size");
-        Resizer::new().resize_typed(&from, &mut to, &options).expect("the window lies within the picture");
+    /// fast_image_resize's own threads would add half to the time that millpond takes to compile.
+    pub fn run<P: PixelTrait, T: bytemuck::Pod + Send + Sync>(&self, samples: &[T]) -> Vec<T> {
+        let (Rect { origin, extent }, Size { width, height }) = (self.window(), self.from);
+        let (row, stride) = (self.to.width * size_of::<P>() / size_of::<T>(), extent.y / self.to.height as f64);
+        let mut scaled = vec![T::zeroed(); row * self.to.height];
+        scaled.par_chunks_mut(STRIP * row).enumerate().for_each(|(strip, out)| {
+            let (top, rows) = (origin.y + (strip * STRIP) as f64 * stride, out.len() / row);
+            let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(self.filter)).use_alpha(false).crop(
+                origin.x,
+                top,
+                extent.x,
+                fit(top, rows as f64 * stride, height as f64),
+            );
+            let from = TypedImageRef::<P>::from_buffer(width as u32, height as u32, bytemuck::cast_slice(samples))
+                .expect("the samples fill the picture");
+            let mut to = TypedImage::<P>::from_buffer(self.to.width as u32, rows as u32, bytemuck::cast_slice_mut(out))
+                .expect("the buffer was made for this size");
+            Resizer::new().resize_typed(&from, &mut to, &options).expect("the window lies within the picture");
+        });
         scaled
     }
+}
+
+/// `len`, or as much of it from `start` on as lies within `whole`.
+fn fit(start: f64, len: f64, whole: f64) -> f64 {
+    if start + len > whole { (whole - start).next_down() } else { len }
 }
