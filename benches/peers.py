@@ -31,6 +31,11 @@ RIPPLETV = (
     "gst-launch-1.0 -q filesrc location=still.png ! pngdec ! videoconvert ! video/x-raw,format=BGRx"
     " ! imagefreeze num-buffers=600 ! video/x-raw,framerate=30/1 ! rippletv mode=rain ! fakesink"
 )
+BANDWIDTH = """
+import os, timeit
+source, target = bytearray(os.urandom(1 << 20)) * 256, bytearray(1 << 28)
+print(2 * len(source) / min(timeit.repeat("target[:] = source", globals=globals(), number=1, repeat=5)))
+"""
 SCORE = """
 import sys
 from PIL import Image
@@ -177,14 +182,8 @@ def scaling(photos: dict[str, str]) -> None:
     heading("Predicted at 1080p", "Serial share of 6 s", "Gain on 16, 64 cores", "Serial share of 60 s", "Gain on 16, 64 cores")
     for name in measured:
         row(name, *amdahl(name, 180), *amdahl(name, 1800))
-    source, target = bytearray(os.urandom(1 << 20)) * 256, bytearray(1 << 28)
-
-    def copy() -> float:
-        start = time.perf_counter()
-        target[:] = source
-        return time.perf_counter() - start
-
-    bandwidth = 2 * len(source) / min(copy() for _ in range(5))
+    # In a process of its own, because a child's peak memory starts from its parent's.
+    bandwidth = float(subprocess.check_output([sys.executable, "-c", BANDWIDTH]))
     floor = 2 * 4 * 1920 * 1080 / bandwidth
     heading("One core, a raw 1080p frame", "Memory bandwidth", "Floor", "Times the floor", "The water's share")
     row(f"{frame * 1e3:.2f} ms", f"{bandwidth / 1e9:.0f} GB/s", f"{floor * 1e3:.2f} ms", f"{frame / floor:.1f}", f"{water / frame:.0%}")
