@@ -4,12 +4,11 @@ use super::file::Sink;
 use super::format::Format;
 use super::pixels::Layout;
 use super::sequence::Sequence;
+use super::settings::Settings;
 use super::source::{Clip, FrameSource, Soundtrack};
 use super::{cap, ffmpeg, gif, png, raw, wav, y4m};
 use crate::diag::Result;
 use crate::progress::Progress;
-
-use super::settings::Settings;
 
 /// The quality of lossy formats where none is asked for.
 const QUALITY: f64 = 80.0;

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
+use super::slopes::{Quantity, Triple};
 use super::view::Line;
 use crate::math::Size;
 use crate::math::fixed::{self, product, scalar_product};
-
-use super::slopes::{Quantity, Triple};
 
 /// The filter is at least one cell wide, and this share of a pixel where pixels are larger.
 const PIXEL_SHARE: f64 = 0.72;

@@ -77,6 +77,7 @@ impl Row<'_> {
                 continue;
             }
             for run in Runs(all & !moving.0) {
+                // A whole run has a known length, and so is copied without a call.
                 match out[run * RUN..].first_chunk_mut::<RUN>() {
                     Some(whole) => calm(underlay, pass, x + run * RUN, y, whole),
                     None => calm(underlay, pass, x + run * RUN, y, &mut out[run * RUN..]),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::filter::Reading;
-use super::runs::{Buffer, RUN, Runs, Values, vectors};
+use super::runs::{Buffer, RUN, Runs, vectors};
 use super::slopes::Triple;
 use crate::math::fixed::product;
 
@@ -124,7 +124,7 @@ impl<'a, S: Simd> Spread<'a, S> {
                     );
                 }
                 for (out, sum) in out.0[run].iter_mut().zip(sums) {
-                    Values::store::<S>(out, at, sum);
+                    out.store::<S>(at, sum);
                 }
                 any |= sums[0] | sums[1] | sums[2];
                 excess |= (-sums[0].abs() + gentle[0]) | (-sums[1].abs() + gentle[1]);

@@ -3,10 +3,10 @@
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::{U8, U8x4};
 use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
+use rayon::prelude::*;
 
 use super::canvas::{Canvas, Plane};
 use crate::math::{Point, Rect, Size};
-use rayon::prelude::*;
 
 /// The rows that one thread scales at a time.
 const STRIP: usize = 64;

@@ -92,7 +92,7 @@ impl FrameSource for Renderer {
     }
 
     fn still(&self) -> Canvas {
-        let (Clip { size, pass, .. }, Backdrop { underlay, under, over, .. }) = (self.clip.clone(), &self.backdrop);
+        let (&Clip { size, pass, .. }, Backdrop { underlay, under, over, .. }) = (&self.clip, &self.backdrop);
         if pass != Pass::Color {
             return Canvas::filled(size, pass.calm());
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::layers::{Drawn, Splashes};
 use super::reader::Table;
 use super::sources::Script;
 use super::tree::Node;
@@ -11,8 +12,6 @@ use crate::diag::Diagnostic;
 use crate::layers::well::{DISSOLVE, Show};
 use crate::limits;
 use crate::math::Interval;
-
-use super::layers::{Drawn, Splashes};
 
 const MOVES: [(&str, Move); 9] = [
     ("left", Move::Left),

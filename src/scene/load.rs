@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::background::{self};
+use super::background;
 use super::cost::Cost;
 use super::frames::{DURATION, FULL_HD, size, timeline, usual_size};
 use super::grammar::{LONGEST, TOP};
@@ -11,7 +11,7 @@ use super::places::Ruler;
 use super::reader::Table;
 use super::report::Report;
 use super::sources::Script;
-use super::tree::{self};
+use super::tree;
 use super::{Override, Scene, Sound, Water, files, starter, water};
 use crate::diag::{Diagnostic, Result, Source};
 use crate::raster;

@@ -66,14 +66,11 @@ impl<'a> Encoder<'a> {
         self.source.clip()
     }
 
-    fn fresh_bands(&self) -> Vec<Band> {
-        let size = self.clip().size;
-        let rows = band_rows(size);
-        (0..size.height)
-            .into_par_iter()
-            .step_by(rows)
-            .map(|top| Band::new(&self.common, top..(top + rows).min(size.height)))
-            .collect()
+    /// One band in `every`, from the band `first` on, before any frame.
+    fn fresh_bands(&self, first: usize, every: usize) -> Vec<Band> {
+        let (height, rows) = (self.clip().size.height, band_rows(self.clip().size));
+        let tops = (first * rows..height).into_par_iter().step_by(every * rows);
+        tops.map(|top| Band::new(&self.common, top..(top + rows).min(height))).collect()
     }
 
     fn code(&self, bands: &mut [Band], frame: &dyn Frame, loss: Loss, first: bool) -> Vec<Coded> {
@@ -145,7 +142,7 @@ impl Lossy for Encoder<'_> {
         file.set_repeat(Repeat::Infinite).map_err(failure)?;
 
         progress.begin("rendering", clip.len());
-        let mut bands = self.fresh_bands();
+        let mut bands = self.fresh_bands(0, 1);
         let side_by_side = (bands.len() / (2 * rayon::current_num_threads())).clamp(1, LANES);
         let groups: Vec<_> = bands.chunks_mut(side_by_side).map(Mutex::new).collect();
         let (mut cursor, mut frame) = (self.source.cursor(progress), None::<Arc<dyn Frame>>);
@@ -178,13 +175,13 @@ impl Lossy for Encoder<'_> {
 
     fn estimate(&self, quality: f64, progress: &dyn Progress) -> Result<f64> {
         let (clip, loss, mut cursor) = (self.clip(), Loss::of(quality), self.source.cursor(progress));
-        let (frames, all) = (clip.frames.len(), self.fresh_bands().len());
+        let (frames, all) = (clip.frames.len(), clip.size.height.div_ceil(band_rows(clip.size)));
         let (length, share) = (TRIAL_FRAMES.min(frames), all.min(3));
         let stretches = TRIAL_STRETCHES.min(frames / length);
         // Bytes and rows, of first frames and of later ones.
         let mut totals = [(0, 0); 2];
         for stretch in 0..stretches {
-            let mut bands: Vec<Band> = self.fresh_bands().into_iter().skip(stretch % share).step_by(share).collect();
+            let mut bands = self.fresh_bands(stretch % share, share);
             for step in 0..length {
                 let frame = cursor.frame(stretch * frames / stretches + step)?;
                 let code = |band| self.code(band, &*frame, loss, step == 0);
