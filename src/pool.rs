@@ -15,31 +15,33 @@ pub struct Pool<T>(Mutex<Vec<T>>);
 impl<T: Default> Pool<T> {
     /// Lends the most recently used item, with whatever it last held, or a new one.
     pub fn take(&self) -> Lease<'_, T> {
-        Lease { item: lock(&self.0).pop().unwrap_or_default(), pool: self }
+        let used = lock(&self.0).pop();
+        Lease { item: Some(used.unwrap_or_default()), pool: self }
     }
 }
 
-pub struct Lease<'a, T: Default> {
-    item: T,
+pub struct Lease<'a, T> {
+    /// `None` once it is given back: to leave a new item in its place could be costly.
+    item: Option<T>,
     pool: &'a Pool<T>,
 }
 
-impl<T: Default> Deref for Lease<'_, T> {
+impl<T> Deref for Lease<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.item
+        self.item.as_ref().expect("a lease has its item until it is dropped")
     }
 }
 
-impl<T: Default> DerefMut for Lease<'_, T> {
+impl<T> DerefMut for Lease<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
-        &mut self.item
+        self.item.as_mut().expect("a lease has its item until it is dropped")
     }
 }
 
-impl<T: Default> Drop for Lease<'_, T> {
+impl<T> Drop for Lease<'_, T> {
     fn drop(&mut self) {
-        lock(&self.pool.0).push(std::mem::take(&mut self.item));
+        lock(&self.pool.0).extend(self.item.take());
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::{Level, prelude::*};
 
 /// Every level that this processor has, slowest first, with the name that `MILLPOND_SIMD` takes.
 pub fn levels() -> Vec<(&'static str, Level)> {
@@ -42,21 +42,38 @@ pub fn vectorised<T>(kernel: impl FnOnce() -> T) -> T {
 /// conversion instruction it behaves alike on every processor.
 pub const ROUND: f32 = 12_582_912.0;
 
+/// The vector from `at` on.
+#[inline(always)]
+pub fn load<S: Simd, V: SimdBase<S>>(simd: S, values: &[V::Element], at: usize) -> V {
+    V::from_slice(simd, &values[at..][..V::LEN])
+}
+
+/// The two vectors from `at` on, which together have as many lanes as one of sixteen-bit numbers.
+#[inline(always)]
+pub fn pair<S: Simd>(simd: S, values: &[u32], at: usize) -> [S::u32s; 2] {
+    [load(simd, values, at), load(simd, values, at + S::u32s::LEN)]
+}
+
+#[inline(always)]
+pub fn store<S: Simd, V: SimdBase<S>>(vector: V, values: &mut [V::Element], at: usize) {
+    vector.store_slice(&mut values[at..][..V::LEN]);
+}
+
 /// Asks for `values` to be brought into cache, on processors where that can be done safely.
 #[inline(always)]
-pub fn prefetch<S: Simd>(simd: S, values: &[u32]) {
+pub fn prefetch<S: Simd>(simd: S, values: &[impl bytemuck::Pod]) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse2) = simd.level().as_sse2() {
         fearless_simd::kernel!(
             #[inline(always)]
-            fn lines(_sse2: Sse2, values: &[u32]) {
+            fn lines(_sse2: Sse2, bytes: &[u8]) {
                 use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-                for line in values.chunks_exact(16) {
+                for line in bytes.chunks(64) {
                     _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast());
                 }
             }
         );
-        lines(sse2, values);
+        lines(sse2, bytemuck::cast_slice(values));
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = (simd, values);

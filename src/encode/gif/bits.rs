@@ -8,6 +8,10 @@ pub struct Bits {
 }
 
 impl Bits {
+    pub fn with_room(bits: usize) -> Self {
+        Self { words: Vec::with_capacity(bits / 64 + 1), ..Self::default() }
+    }
+
     #[inline(always)]
     pub fn push(&mut self, value: u64, width: u32) {
         self.pending |= value << self.count;
@@ -26,12 +30,6 @@ impl Bits {
     /// In bytes.
     pub fn len(&self) -> usize {
         8 * self.words.len() + self.count.div_ceil(8) as usize
-    }
-
-    /// Leaves room for about as many again.
-    pub fn take(&mut self) -> Self {
-        let words = Vec::with_capacity(self.words.len() * 9 / 8);
-        std::mem::replace(self, Self { words, ..Self::default() })
     }
 
     pub fn clear(&mut self) {

@@ -1,9 +1,58 @@
 //! What is worked out once from the calm picture.
 
+use rayon::prelude::*;
+
+use super::lzw::NONE;
+use super::padded::{Padded, pieces};
+use super::palette::Palette;
+use super::piece::{Errors, Piece, Span, Terms};
 use super::tone::{LEVEL, Tone};
 use crate::encode::source::FrameSource;
 use crate::math::simd;
 use crate::raster::{Canvas, Pixel, Plane, over};
+
+/// What all bands and frames share.
+pub struct Calm {
+    pub width: usize,
+    /// The pixels, each with the index that it is dithered to in the place of alpha. A clear one is 0.
+    pub dithered: Padded<u32>,
+    pub masking: Padded<i16>,
+}
+
+impl Calm {
+    /// `picture` has binary alpha. Errors are not carried from one band of `rows` into the next.
+    pub fn new(picture: &Canvas, masking: Padded<i16>, palette: &Palette, rows: usize) -> Self {
+        let (width, mut dithered) = (picture.size.width, Padded::zeros(picture.size.area()));
+        let bands = picture.pixels.par_chunks(rows * width).zip(dithered.par_chunks_mut(rows * width));
+        bands.for_each(|(pixels, out)| dither(palette, pixels, width, out));
+        Self { width, dithered, masking }
+    }
+}
+
+/// Whole rows, with no regard to their cost: every pixel takes its nearest colour.
+fn dither(palette: &Palette, pixels: &[Pixel], width: usize, out: &mut [u32]) {
+    let (mut piece, mut errors) = (bytemuck::zeroed_box::<Piece>(), Errors::default());
+    let (mut drawn, mut inks, clear, masking) =
+        (Padded::zeros(width), Padded::zeros(width), Padded::zeros(width), Padded::zeros(width));
+    let terms = Terms { palette, tolerance: 0, search: 0, overlay: false };
+    piece.strings.fill(NONE as u16);
+    errors.start(width);
+    for (pixels, out) in pixels.chunks(width).zip(out.chunks_mut(width)) {
+        drawn[..width].copy_from_slice(pixels);
+        for (x, len) in pieces(width) {
+            piece.offer(
+                terms,
+                Span { x, len, drawn: &drawn[x..], last: &clear, shown: &clear, calm: &clear, masking: &masking },
+                &errors,
+            );
+            piece.settle((x, len), &mut inks[x..], &mut errors);
+        }
+        errors.next_row(width);
+        for (out, (pixel, ink)) in out.iter_mut().zip(pixels.iter().zip(inks.iter())) {
+            *out = ink & 0xff00_0000 | pixel & 0x00ff_ffff;
+        }
+    }
+}
 
 /// GIF has no partial transparency: a pixel is clear, which is 0, or else opaque over the matte.
 #[inline(always)]
@@ -22,7 +71,7 @@ pub fn make_binary(source: &dyn FrameSource, pixels: &mut [Pixel]) {
 }
 
 /// How much error the detail around each pixel hides, in sixteenths of what a smooth sky does.
-pub fn masking(picture: &Canvas) -> Plane<u8> {
+pub fn masking(picture: &Canvas) -> Padded<i16> {
     let size = picture.size;
     let around = |at: usize, len: usize| [at.saturating_sub(1), at, (at + 1).min(len - 1)];
     let light = Plane::from_fn(size, |x, y| Tone::of(picture.at(x, y)).0[0] as i16);
@@ -34,7 +83,8 @@ pub fn masking(picture: &Canvas) -> Plane<u8> {
                 [row[left], row[right], above[x], below[x]].map(|near| near.abs_diff(row[x])).iter().sum::<u16>() / 4;
         }
     });
-    Plane::from_rows(size, |y, out| {
+    let mut masking = Padded::zeros(size.area());
+    masking[..size.area()].par_chunks_mut(size.width).enumerate().for_each(|(y, out)| {
         let [above, row, below] = around(y, size.height).map(|y| edges.row(y));
         let columns: Vec<_> =
             (0..size.width).map(|x| (above[x] + row[x] + below[x], above[x].min(row[x]).min(below[x]))).collect();
@@ -42,7 +92,8 @@ pub fn masking(picture: &Canvas) -> Plane<u8> {
             let [left, here, right] = around(x, size.width).map(|x| columns[x]);
             // The mean and the least, because a lone edge hides little on its smooth side.
             let detail = i32::from((left.0 + here.0 + right.0) / 9 + left.1.min(here.1).min(right.1));
-            *out = (16 + 12 * detail / (5 * LEVEL)).min(255) as u8;
+            *out = (16 + 12 * detail / (5 * LEVEL)).min(255) as i16;
         }
-    })
+    });
+    masking
 }

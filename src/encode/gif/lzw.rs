@@ -3,50 +3,36 @@
 use std::hint::select_unpredictable;
 
 use bytemuck::Zeroable;
+use fearless_simd::prelude::*;
 
-use super::bits::Bits;
+use super::codes::{CODES, END, RESET};
 use super::palette::CLEAR;
 
-const RESET: u32 = 256;
-const END: u32 = 257;
-/// A number from this on stands for no code.
-pub const CODES: u32 = 4096;
-const NARROWEST: u32 = 9;
 /// The strings that end in one colour have a stretch of the table, which begins at one of this many
 /// places. Of two strings with one place the older is forgotten. Only `CLEAR` has its stretch to itself.
 const STARTS: u32 = 1 << 14;
 const PLACES: usize = (STARTS + 2 * CODES) as usize;
 
-/// The codes of a band of one clear pixel.
-pub fn one_clear_pixel() -> Bits {
-    let mut bits = Bits::default();
-    [CLEAR.into(), RESET.into()].into_iter().for_each(|code| bits.push(code, NARROWEST));
-    bits
-}
-
-/// The data of one image, from the codes of its bands, in `all`. Each band ends by resetting the
-/// dictionary, so none depends on another.
-pub fn join<'a, 'b>(bands: impl Iterator<Item = &'a Bits>, all: &'b mut Bits) -> &'b [u8] {
-    all.clear();
-    all.push(u64::from(NARROWEST - 1), 8);
-    all.push(RESET.into(), NARROWEST);
-    bands.for_each(|band| all.append(band));
-    all.push(END.into(), NARROWEST);
-    all.bytes()
-}
-
 /// A colour as the dictionary takes it: where its stretch begins, its index above that, and a top bit,
 /// which an empty place lacks.
 pub type Key = u32;
 
+/// Marks a string whose last pixel was not simply kept. It is too high to move a place. A key less this
+/// finds codes with the mark, and the upper half of a key is its colour's own code with the mark.
+pub const FRESH: u32 = PLACES.next_power_of_two() as u32;
+/// A number from this on stands for no code.
+pub const NONE: u32 = FRESH + CODES;
+
 /// A key that is never found.
 pub const NOTHING: Key = 1 << 30;
 
+pub const CLEAR_KEY: Key = FRESH << 16;
+
 #[inline(always)]
-pub fn key(index: u8) -> Key {
-    let start =
-        if index == CLEAR { 0 } else { CODES + (u32::from(index).wrapping_mul(0x9e37_79b1) >> (32 - STARTS.ilog2())) };
-    1 << 31 | u32::from(index) << 16 | start
+pub fn keys<S: Simd>(inks: S::u32s) -> S::u32s {
+    let index = inks >> 24;
+    let start = ((index * 0x9e37_79b1) >> (32 - STARTS.ilog2())) + CODES;
+    index.simd_eq(u32::from(CLEAR)).select(index, index << 16 | start) | CLEAR_KEY
 }
 
 #[inline(always)]
@@ -70,21 +56,18 @@ pub struct Dictionary {
     families: [Family; CODES as usize],
     /// Whether there are any families.
     listed: bool,
-    /// The code that was written as each one was made. They are packed into bits later, all at once.
-    written: [u16; CODES as usize],
 }
 
 /// How far a band has come. It is apart from the dictionary so that a loop can keep it in registers.
 #[derive(Clone, Copy)]
 pub struct State {
-    /// The string matched so far.
-    string: u32,
+    /// The code of the string matched so far, perhaps with [`FRESH`].
+    pub string: u32,
     next: u32,
 }
 
 impl State {
-    /// Before a band's first pixel. `RESET` has no children, so that pixel ends it; what is then written
-    /// lies before the first code, and is never packed.
+    /// Before a band's first pixel. `RESET` has no children, so that pixel ends it, and it is the band's first code.
     pub const START: Self = Self { string: RESET, next: END };
 
     #[inline(always)]
@@ -130,38 +113,23 @@ impl Dictionary {
     /// Takes one pixel: by the code `longer` or, if that is none, by ending the string and beginning
     /// another with `key`. Which of the two cannot be predicted, so neither is a branch.
     #[inline(always)]
-    pub fn step(&mut self, state: State, longer: u32, key: Key, bits: &mut Bits) -> State {
-        let ends = longer >= CODES;
-        self.written[slot(state.next)] = state.string as u16;
+    pub fn step(&mut self, state: State, longer: u32, key: Key) -> State {
+        let ends = longer >= NONE;
         self.places[select_unpredictable(ends, state.place(key), PLACES)] = key.wrapping_add(state.next);
-        let (string, next) =
-            (select_unpredictable(ends, index_in(key).into(), longer), state.next.wrapping_add(ends.into()));
-        State { string, next: if next == CODES { self.reset(next, bits) } else { next } }
+        let next = state.next.wrapping_add(ends.into());
+        State {
+            string: select_unpredictable(ends, key >> 16, longer),
+            next: if next == CODES { self.reset() } else { next },
+        }
     }
 
-    /// Packs the codes before `next`, and empties the dictionary. Returns its first free code.
+    /// Empties the dictionary, and returns its first free code.
     #[cold]
-    fn reset(&mut self, next: u32, bits: &mut Bits) -> u32 {
-        // The decoder's codes are as wide as the last one that it has made.
-        let (width_at, mut made) = (|next: u32| (next - 1).ilog2() + 1, END + 1);
-        while made < next {
-            let (width, end) = (width_at(made), next.min((1 << width_at(made)) + 1));
-            let joined = |codes: &[u16]| codes.iter().rev().fold(0, |joined, &code| joined << width | u64::from(code));
-            let (fives, rest) = self.written[made as usize..end as usize].as_chunks::<5>();
-            fives.iter().for_each(|five| bits.push(joined(five), 5 * width));
-            bits.push(joined(rest), rest.len() as u32 * width);
-            made = end;
-        }
-        bits.push(RESET.into(), width_at(next));
+    pub fn reset(&mut self) -> u32 {
         self.places[..PLACES].fill(0);
         if std::mem::take(&mut self.listed) {
             self.families.fill(Family::zeroed());
         }
         END + 1
-    }
-
-    pub fn finish(&mut self, state: State, bits: &mut Bits) {
-        self.written[slot(state.next)] = state.string as u16;
-        self.reset(state.next + 1, bits);
     }
 }

@@ -6,9 +6,11 @@ mod band;
 mod bits;
 mod calm;
 mod choice;
+mod codes;
 mod lzw;
+mod padded;
 mod palette;
-mod row;
+mod piece;
 mod tone;
 
 use std::borrow::Cow;
@@ -17,10 +19,13 @@ use std::sync::{Arc, Mutex};
 use gif::{DisposalMethod, Repeat};
 use rayon::prelude::*;
 
-use self::band::{Band, Coded, Common, Scratch};
+use self::band::{Band, Coded, Scratch};
 use self::bits::Bits;
-use self::choice::{LANES, Loss};
+use self::calm::Calm;
+use self::choice::LANES;
 use self::palette::{CLEAR, Palette, Sample};
+use self::piece::Terms;
+use self::tone::LEVEL;
 use super::cap::Lossy;
 use super::file::Sink;
 use super::pipeline;
@@ -29,7 +34,7 @@ use crate::diag::{Error, Result};
 use crate::math::{Random, Size};
 use crate::pool::{Pool, lock};
 use crate::progress::Progress;
-use crate::raster::{Pixel, Plane, unpack};
+use crate::raster::{Pixel, unpack};
 
 /// The palette is fitted to this many pixels of each of this many frames.
 const SAMPLES: usize = 8192;
@@ -46,7 +51,8 @@ fn band_rows(size: Size) -> usize {
 
 pub struct Encoder<'a> {
     source: &'a dyn FrameSource,
-    common: Common,
+    palette: Palette,
+    calm: Calm,
     scratch: Pool<Scratch>,
 }
 
@@ -56,10 +62,8 @@ impl<'a> Encoder<'a> {
         calm.repaint(|_, row| calm::make_binary(source, row));
         let masking = calm::masking(&calm);
         let palette = Palette::fit(samples(source, &masking, progress)?);
-        let (mut calm_inks, band) = (Plane::filled(clip.size, 0), band_rows(clip.size) * clip.size.width);
-        let bands = calm.pixels.par_chunks(band).zip(calm_inks.pixels.par_chunks_mut(band));
-        bands.for_each(|(pixels, inks)| row::dither(&palette, pixels, clip.size.width, inks));
-        Ok(Self { source, common: Common { palette, calm, calm_inks, masking }, scratch: Pool::default() })
+        let calm = Calm::new(&calm, masking, &palette, band_rows(clip.size));
+        Ok(Self { source, palette, calm, scratch: Pool::default() })
     }
 
     fn clip(&self) -> &Clip {
@@ -70,16 +74,23 @@ impl<'a> Encoder<'a> {
     fn fresh_bands(&self, first: usize, every: usize) -> Vec<Band> {
         let (height, rows) = (self.clip().size.height, band_rows(self.clip().size));
         let tops = (first * rows..height).into_par_iter().step_by(every * rows);
-        tops.map(|top| Band::new(&self.common, top..(top + rows).min(height))).collect()
+        tops.map(|top| Band::new(&self.calm, &self.palette, top..(top + rows).min(height))).collect()
     }
 
-    fn code(&self, bands: &mut [Band], frame: &dyn Frame, loss: Loss, first: bool) -> Vec<Coded> {
+    fn code(&self, bands: &mut [Band], frame: &dyn Frame, quality: f64, first: bool) -> Vec<Coded> {
         let draw = |top: usize, rows: &mut [Pixel]| {
             frame.draw(top, rows);
             calm::make_binary(self.source, rows);
         };
-        // A pixel cannot be made clear again by drawing over it, so frames that have any stand alone.
-        band::code(bands, (&self.common, loss, self.source.opaque() && !first), draw, &mut self.scratch.take())
+        let terms = Terms {
+            palette: &self.palette,
+            tolerance: (f64::from(4 * LEVEL * LEVEL) * (libm::exp2((100.0 - quality) / 11.5) - 1.0)) as i32,
+            // The search takes as long as all the rest, and gains little until the tolerance is wide.
+            search: ((75.0 - quality).max(0.0) / 1.5) as usize,
+            // A pixel cannot be made clear again by drawing over it, so frames that have any stand alone.
+            overlay: self.source.opaque() && !first,
+        };
+        band::code(bands, (&self.calm, terms), draw, &mut self.scratch.take())
     }
 
     /// The image of one frame: its bands from the first that changes to the last.
@@ -90,9 +101,9 @@ impl<'a> Encoder<'a> {
             Some((first, last)) => (
                 coded[first].rows.start..coded[last].rows.end,
                 clip.size.width,
-                lzw::join(coded[first..=last].iter().map(|band| &band.bits), joined),
+                codes::join(coded[first..=last].iter().map(|band| &band.bits), joined),
             ),
-            None => (0..1, 1, lzw::join([&lzw::one_clear_pixel()].into_iter(), joined)),
+            None => (0..1, 1, codes::join([&codes::one_clear_pixel()].into_iter(), joined)),
         };
         gif::Frame {
             delay: clip.timeline.fps.ticks_of(position, 100).max(2) as u16,
@@ -109,7 +120,7 @@ impl<'a> Encoder<'a> {
 
 /// Pixels from all through the clip, or from the first second of a steady one, which spares running the
 /// water twice. Those in smooth parts weigh more, because errors show there.
-fn samples(source: &dyn FrameSource, masking: &Plane<u8>, progress: &dyn Progress) -> Result<Vec<Sample>> {
+fn samples(source: &dyn FrameSource, masking: &[i16], progress: &dyn Progress) -> Result<Vec<Sample>> {
     let (clip, mut cursor) = (source.clip(), source.cursor(progress));
     let (mut samples, mut pixels, mut random) = (Vec::new(), Vec::new(), Random::at(&[]));
     let length = clip.frames.len().min(if clip.steady { clip.timeline.fps.rate().ceil() as usize } else { usize::MAX });
@@ -120,7 +131,7 @@ fn samples(source: &dyn FrameSource, masking: &Plane<u8>, progress: &dyn Progres
         for stretch in 0..count {
             let (from, to) = (stretch * area / count, (stretch + 1) * area / count);
             let at = from + (random.unit() * (to - from) as f64) as usize;
-            let (pixel, weight) = (calm::binary(pixels[at], clip.matte), 4096 / (8 + u32::from(masking.pixels[at])));
+            let (pixel, weight) = (calm::binary(pixels[at], clip.matte), 4096 / (8 + masking[at] as u32));
             samples.extend((pixel != 0).then_some(Sample { pixel, weight }));
         }
     }
@@ -129,9 +140,8 @@ fn samples(source: &dyn FrameSource, masking: &Plane<u8>, progress: &dyn Progres
 
 impl Lossy for Encoder<'_> {
     fn write(&self, quality: f64, sink: &mut Sink, progress: &dyn Progress) -> Result<()> {
-        let (clip, loss) = (self.clip(), Loss::of(quality));
-        let table: Vec<u8> =
-            self.common.palette.inks.iter().flat_map(|&pixel| unpack(pixel).into_iter().take(3)).collect();
+        let clip = self.clip();
+        let table: Vec<u8> = self.palette.inks.iter().flat_map(|&pixel| unpack(pixel).into_iter().take(3)).collect();
         let name = sink.name().to_owned();
         let failure = |cause| match cause {
             gif::EncodingError::Io(cause) => Error::io("write", &name, &cause),
@@ -158,7 +168,7 @@ impl Lossy for Encoder<'_> {
                 Ok((position, group, frame.insert(own).clone()))
             },
             |(position, group, frame)| {
-                Ok((position, group, self.code(&mut lock(&groups[group]), &*frame, loss, position == 0)))
+                Ok((position, group, self.code(&mut lock(&groups[group]), &*frame, quality, position == 0)))
             },
             |(position, group, bands)| {
                 coded.extend(bands);
@@ -174,7 +184,7 @@ impl Lossy for Encoder<'_> {
     }
 
     fn estimate(&self, quality: f64, progress: &dyn Progress) -> Result<f64> {
-        let (clip, loss, mut cursor) = (self.clip(), Loss::of(quality), self.source.cursor(progress));
+        let (clip, mut cursor) = (self.clip(), self.source.cursor(progress));
         let (frames, all) = (clip.frames.len(), clip.size.height.div_ceil(band_rows(clip.size)));
         let (length, share) = (TRIAL_FRAMES.min(frames), all.min(3));
         let stretches = TRIAL_STRETCHES.min(frames / length);
@@ -184,7 +194,7 @@ impl Lossy for Encoder<'_> {
             let mut bands = self.fresh_bands(stretch % share, share);
             for step in 0..length {
                 let frame = cursor.frame(stretch * frames / stretches + step)?;
-                let code = |band| self.code(band, &*frame, loss, step == 0);
+                let code = |band| self.code(band, &*frame, quality, step == 0);
                 let coded: Vec<_> = bands.par_chunks_mut(1).flat_map_iter(code).collect();
                 if step == 0 || step + 1 == length {
                     let total = &mut totals[step.min(1)];

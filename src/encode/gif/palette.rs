@@ -5,9 +5,10 @@
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
+use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::tone::Tone;
+use super::tone::{Tone, Tones};
 use crate::math::simd;
 use crate::raster::{Pixel, pack, unpack};
 
@@ -20,6 +21,9 @@ const BITS: u32 = 7;
 const CELL: u32 = 5;
 const CELLS: usize = 1 << (3 * BITS);
 const MIDDLE: i32 = 1 << (BITS - 1);
+
+/// No tone is as green as the cells below this. Each stands for the colour with its number as index.
+pub const GIVEN: u32 = 256;
 
 /// A colour of the palette, with its index in the place of alpha. `CLEAR` is 0.
 pub type Ink = u32;
@@ -123,7 +127,8 @@ impl Palette {
             }
             palette = Self::of(&sums.into_iter().filter_map(Sum::mean).collect::<Vec<_>>());
         }
-        palette.nearest = (0..CELLS).map(|_| AtomicU8::new(CLEAR)).collect();
+        palette.nearest = bytemuck::zeroed_vec(CELLS);
+        (0..GIVEN).for_each(|cell| palette.nearest[cell as usize].store(cell as u8, Relaxed));
         palette
     }
 
@@ -144,28 +149,35 @@ impl Palette {
         )
     }
 
-    /// The small cell of the space that `tone` is in.
+    /// The small cells of the space that `tones` are in. Only lightness can be out of its range.
     #[inline(always)]
-    pub fn cell(tone: Tone) -> u32 {
-        let cell = |value: i32, zero: i32| ((value >> CELL) + zero).clamp(0, 2 * MIDDLE - 1);
-        ((cell(tone.0[1], MIDDLE) << BITS | cell(tone.0[2], MIDDLE)) << BITS | cell(tone.0[0], 0)) as u32
+    pub fn cells<S: Simd>(Tones([l, a, b]): Tones<S>) -> [S::u32s; 2] {
+        let (l, a, b) =
+            ((l >> CELL).clamp(0, 2 * MIDDLE as i16 - 1), (a >> CELL) + MIDDLE as i16, (b >> CELL) + MIDDLE as i16);
+        let (first, second) = (a << (2 * BITS) | b << BITS | l).interleave(a >> (16 - 2 * BITS));
+        [first.bitcast(), second.bitcast()]
     }
 
-    /// Turns each cell into the ink nearest its middle.
+    /// The ink nearest the middle of each cell, or 0 where that is yet to be learnt.
     #[inline(always)]
-    pub fn look_up(&self, cells: &mut [u32]) {
+    pub fn look_up<const N: usize>(&self, cells: &[u32; N], inks: &mut [Ink; N]) {
         let nearest = &self.nearest[..CELLS];
-        for cell in cells {
-            let known = nearest[*cell as usize % CELLS].load(Relaxed);
-            *cell = self.inks[usize::from(if known == CLEAR { self.learn(*cell as i32) } else { known })];
+        for (&cell, ink) in cells.iter().zip(inks) {
+            *ink = self.inks[usize::from(nearest[cell as usize % CELLS].load(Relaxed))];
         }
     }
 
+    /// Fills in what [`Palette::look_up`] left.
     #[cold]
-    fn learn(&self, cell: i32) -> u8 {
-        let (a, b, l) = (cell >> (2 * BITS), cell >> BITS & (2 * MIDDLE - 1), cell & (2 * MIDDLE - 1));
-        let index = self.search(Tone([l, a - MIDDLE, b - MIDDLE].map(|cell| (cell << CELL) + (1 << (CELL - 1)))));
-        self.nearest[cell as usize].store(index, Relaxed);
-        index
+    pub fn learn(&self, cells: &[u32], inks: &mut [Ink]) {
+        for (&cell, ink) in cells.iter().zip(inks).filter(|(cell, ink)| **cell >= GIVEN && **ink == 0) {
+            let (known, cell) = (&self.nearest[cell as usize], cell as i32);
+            if known.load(Relaxed) == CLEAR {
+                let (a, b, l) = (cell >> (2 * BITS), cell >> BITS & (2 * MIDDLE - 1), cell & (2 * MIDDLE - 1));
+                let middle = [l, a - MIDDLE, b - MIDDLE].map(|cell| (cell << CELL) + (1 << (CELL - 1)));
+                known.store(self.search(Tone(middle)), Relaxed);
+            }
+            *ink = self.inks[usize::from(known.load(Relaxed))];
+        }
     }
 }

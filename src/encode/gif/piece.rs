@@ -1,0 +1,238 @@
+//! What each pixel in a piece of a row should show, and what it may show instead.
+//!
+//! Whatever a pixel gets wrong is owed by the three below it. Nothing is owed sideways, so all of this
+//! runs on whole vectors. A pixel changes only when what it shows is no longer near enough, so the
+//! dither stays put. Where the water is calm it shows exactly the dithered calm picture, so a ripple
+//! leaves no trail.
+
+use bytemuck::Zeroable;
+use fearless_simd::{dispatch, prelude::*};
+
+use super::codes::RESET;
+use super::lzw::{CLEAR_KEY, FRESH, Key, NOTHING, keys};
+use super::padded::{PIECE, Padded, VECTOR};
+use super::palette::{GIVEN, Ink, Palette};
+use super::tone::{LEVEL, Tones};
+use crate::math::fixed::product;
+use crate::math::simd::{self, load, pair, store};
+use crate::raster::Pixel;
+
+/// Sixteenths of a pixel's error that are passed on. More is smoother, and costs bytes.
+const DIFFUSED: i16 = 11;
+const MOST_OWED: i16 = 24 * LEVEL as i16;
+
+/// What the pixels of a row got wrong, along each axis, after a vector of zeros.
+#[derive(Default)]
+pub struct Errors {
+    above: [Padded<i16>; 3],
+    own: [Padded<i16>; 3],
+}
+
+impl Errors {
+    /// Before the first row of a band.
+    pub fn start(&mut self, width: usize) {
+        self.above.iter_mut().chain(&mut self.own).for_each(|errors| errors.resize(VECTOR + width));
+        self.above.iter_mut().for_each(|errors| errors.fill(0));
+        self.own.iter_mut().for_each(|errors| errors[VECTOR - 1] = 0);
+    }
+
+    pub fn next_row(&mut self, width: usize) {
+        self.own.iter_mut().for_each(|errors| errors[VECTOR + width] = 0);
+        std::mem::swap(&mut self.above, &mut self.own);
+    }
+}
+
+/// The `len` pixels from the column `x` on. Each slice begins there, and runs on into its padding.
+#[derive(Clone, Copy)]
+pub struct Span<'a> {
+    pub x: usize,
+    pub len: usize,
+    pub drawn: &'a [Pixel],
+    pub last: &'a [Pixel],
+    pub shown: &'a [Ink],
+    /// As in `Calm`.
+    pub calm: &'a [u32],
+    pub masking: &'a [i16],
+}
+
+/// The terms on which a frame is coded.
+#[derive(Clone, Copy)]
+pub struct Terms<'a> {
+    pub palette: &'a Palette,
+    /// How much more squared error than the best colour's is worth saving a code, in a smooth sky.
+    pub tolerance: i32,
+    /// How many of the dictionary's other colours to try when the best one is not there.
+    pub search: usize,
+    /// Whether the last frame shows through, so that a pixel which keeps its colour is left clear.
+    pub overlay: bool,
+}
+
+/// A number for each pixel.
+#[derive(Zeroable)]
+#[repr(C, align(64))]
+pub struct Piece {
+    /// What it should show, the palette's cell for that, and the colour nearest to it.
+    pub target: [[i16; PIECE]; 3],
+    cells: [u32; PIECE],
+    pub nearest: [Ink; PIECE],
+    /// Any other colour must have less error than this.
+    pub limit: [i32; PIECE],
+    /// Its choices: keeping what it shows, its nearest colour less `FRESH`, and the one to begin a string with.
+    pub keep: [Key; PIECE],
+    pub near: [Key; PIECE],
+    pub opening: [Key; PIECE],
+    /// The string that has been matched before the piece, and after each pixel.
+    pub strings: [u16; PIECE + 1],
+    /// Whether no pixel has changed.
+    still: bool,
+}
+
+/// Where each vector of sixteen-bit numbers begins. Those past `len` work on padding, to no effect.
+#[inline(always)]
+fn vectors<S: Simd>(len: usize) -> impl Iterator<Item = usize> {
+    (0..len.min(PIECE).div_ceil(S::i16s::LEN)).map(|vector| vector * S::i16s::LEN)
+}
+
+impl Piece {
+    /// Works out the choices.
+    pub fn offer(&mut self, terms: Terms, span: Span, errors: &Errors) {
+        self.still = terms.overlay && span.drawn[..span.len] == span.last[..span.len];
+        dispatch!(simd::level(), simd => {
+            if self.still {
+                return self.hold(simd, span);
+            }
+            self.aim(simd, span, errors);
+            self.look_up(simd, terms.palette, span);
+            self.weigh(simd, terms, span);
+        });
+    }
+
+    #[inline(always)]
+    fn hold<S: Simd>(&mut self, simd: S, span: Span) {
+        for at in vectors::<S>(span.len) {
+            for at in [at, at + S::u32s::LEN] {
+                store(keys::<S>(load(simd, &span.shown[..PIECE], at)) - FRESH, &mut self.near, at);
+                store(S::u32s::splat(simd, CLEAR_KEY), &mut self.keep, at);
+                store(S::u32s::splat(simd, CLEAR_KEY), &mut self.opening, at);
+                store(S::i32s::splat(simd, 0), &mut self.limit, at);
+            }
+        }
+    }
+
+    /// A pixel that is clear, calm or as it was has its colour given.
+    #[inline(always)]
+    fn aim<S: Simd>(&mut self, simd: S, span: Span, Errors { above: [l, a, b], .. }: &Errors) {
+        let first = VECTOR + span.x - 1;
+        let above = [&l[first..][..PIECE + 2], &a[first..][..PIECE + 2], &b[first..][..PIECE + 2]];
+        let (drawn, last, shown, calm) =
+            (&span.drawn[..PIECE], &span.last[..PIECE], &span.shown[..PIECE], &span.calm[..PIECE]);
+        for at in vectors::<S>(span.len) {
+            let pixels = pair(simd, drawn, at);
+            let mut target = Tones::<S>::of(pixels);
+            for axis in 0..3 {
+                let [left, middle, right]: [S::i16s; 3] =
+                    [load(simd, above[axis], at), load(simd, above[axis], at + 1), load(simd, above[axis], at + 2)];
+                target.0[axis] +=
+                    product::<S>(left + right + (middle << 1), DIFFUSED << 9).clamp(-MOST_OWED, MOST_OWED);
+                store(target.0[axis], &mut self.target[axis], at);
+            }
+            let cells = Palette::cells(target);
+            for half in 0..2 {
+                let (at, pixel) = (at + half * S::u32s::LEN, pixels[half]);
+                let [last, shown, calm]: [S::u32s; 3] =
+                    [load(simd, last, at), load(simd, shown, at), load(simd, calm, at)];
+                let cell = pixel.simd_eq(last).select(shown >> 24, cells[half]);
+                let cell = (pixel.simd_eq(calm | 0xff00_0000) & calm.simd_ne(0)).select(calm >> 24, cell);
+                store(pixel.simd_eq(0).select(pixel, cell), &mut self.cells, at);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn look_up<S: Simd>(&mut self, simd: S, palette: &Palette, span: Span) {
+        let len = span.len.min(PIECE);
+        let ahead = [&span.calm[len..][..PIECE], &span.last[len..][..PIECE], &span.shown[len..][..PIECE]];
+        let masking = &span.masking[len..][..PIECE];
+        let lines = self.cells.as_chunks::<16>().0.iter().zip(self.nearest.as_chunks_mut().0);
+        for (line, (cells, nearest)) in lines.take(len.div_ceil(16)).enumerate() {
+            // Asked for all at once, most lines of the next piece would be dropped.
+            for values in ahead {
+                simd::prefetch(simd, &values[16 * line..][..16]);
+            }
+            simd::prefetch(simd, &masking[16 * line..][..16]);
+            palette.look_up(cells, nearest);
+        }
+        for at in (0..len.div_ceil(S::u32s::LEN)).map(|vector| vector * S::u32s::LEN) {
+            let [cells, nearest]: [S::u32s; 2] = [load(simd, &self.cells, at), load(simd, &self.nearest, at)];
+            if (nearest.simd_eq(0) & cells.simd_ge(GIVEN)).any_true() {
+                palette.learn(&self.cells[at..][..S::u32s::LEN], &mut self.nearest[at..]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn target<S: Simd>(&self, simd: S, at: usize) -> Tones<S> {
+        Tones([load(simd, &self.target[0], at), load(simd, &self.target[1], at), load(simd, &self.target[2], at)])
+    }
+
+    #[inline(always)]
+    fn weigh<S: Simd>(&mut self, simd: S, terms: Terms, span: Span) {
+        let (shown, masking) = (&span.shown[..PIECE], &span.masking[..PIECE]);
+        for at in vectors::<S>(span.len) {
+            let (target, nearest, before) =
+                (self.target(simd, at), pair(simd, &self.nearest, at), pair(simd, shown, at));
+            let (least, kept) = (target.distances(Tones::of(nearest)), target.distances(Tones::of(before)));
+            let masking: [S::i32s; 2] = load::<S, S::i16s>(simd, masking, at).widen().into();
+            for half in 0..2 {
+                let (at, before) = (at + half * S::u32s::LEN, before[half]);
+                let (free, nearest) = (load::<S, S::u32s>(simd, &self.cells, at).simd_ge(GIVEN), nearest[half]);
+                let (worse, allowed) = (kept[half] - least[half], (masking[half] * terms.tolerance) >> 4);
+                let (same, keepable) = (nearest.simd_eq(before), free & before.simd_ne(0));
+                let may_keep = same | keepable & worse.simd_le(allowed);
+                // A new string can begin with any colour, so there keeping is worth less.
+                let opens = same | keepable & worse.simd_le((allowed >> 1) + (allowed >> 3));
+                let keep = if terms.overlay { S::u32s::splat(simd, CLEAR_KEY) } else { keys::<S>(before) };
+                let near = keys::<S>(nearest);
+
+                store(may_keep.select(keep, S::u32s::splat(simd, NOTHING)), &mut self.keep, at);
+                store(near - FRESH, &mut self.near, at);
+                store(opens.select(keep, near), &mut self.opening, at);
+                if terms.search > 0 {
+                    store(free.select(least[half] + allowed, S::i32s::splat(simd, 0)), &mut self.limit, at);
+                }
+            }
+        }
+    }
+
+    /// Puts what was chosen into `shown`, and records what is wrong with it, unless it was given.
+    pub fn settle(&self, (x, len): (usize, usize), shown: &mut [Ink], Errors { own: [l, a, b], .. }: &mut Errors) {
+        let first = VECTOR + x;
+        let mut errors = [&mut l[first..][..PIECE], &mut a[first..][..PIECE], &mut b[first..][..PIECE]];
+        if self.still {
+            return errors.iter_mut().for_each(|errors| errors.fill(0));
+        }
+        dispatch!(simd::level(), simd => self.show(simd, len, &mut shown[..PIECE], errors));
+    }
+
+    #[inline(always)]
+    fn show<S: Simd>(&self, simd: S, len: usize, shown: &mut [Ink], errors: [&mut [i16]; 3]) {
+        let (shown, [l, a, b]) = (&mut shown[..PIECE], errors);
+        let errors = [&mut l[..PIECE], &mut a[..PIECE], &mut b[..PIECE]];
+        for at in vectors::<S>(len) {
+            let (mut inks, cells) = (pair(simd, shown, at), pair(simd, &self.cells, at));
+            let strings: [S::u32s; 2] = load::<S, S::u16s>(simd, &self.strings, at + 1).widen().into();
+            for half in 0..2 {
+                let (string, nearest): (_, S::u32s) =
+                    (strings[half], load(simd, &self.nearest, at + half * S::u32s::LEN));
+                let keeps = string.simd_lt(FRESH + RESET) & string.simd_ne(nearest >> 24 | FRESH);
+                inks[half] = keeps.select(inks[half], nearest);
+                store(inks[half], shown, at + half * S::u32s::LEN);
+            }
+            let free = cells[0].simd_ge(GIVEN).narrow(cells[1].simd_ge(GIVEN));
+            let wrong = self.target(simd, at).minus(Tones::of(inks));
+            for axis in 0..3 {
+                store(free.select(wrong[axis], S::i16s::splat(simd, 0)), errors[axis], at);
+            }
+        }
+    }
+}
