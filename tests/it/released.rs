@@ -21,3 +21,10 @@ fn the_scenes_plan_and_goldens_of_0_1_0_open() {
     folder.ok("golden update .");
     folder.ok("golden check .");
 }
+
+#[test]
+fn the_scenes_plan_and_goldens_of_0_2_0_open() {
+    let folder = copy_of("0.2.0");
+    folder.ok("batch plan.toml").ends(0, &["4 rendered"]);
+    folder.ok("golden check .");
+}
