@@ -7,12 +7,13 @@ use std::path::Path;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
+use super::canvas::Canvas;
 use super::icc::Profile;
 use super::jpeg;
-use super::picture::{Header, Picture};
+use super::picture::{Header, Picture, scaled_in_turn};
 use crate::diag::{Error, Result};
 use crate::limits;
-use crate::math::Size;
+use crate::math::{Rect, Size};
 use crate::paths::has_extension;
 
 const FORMATS: &str = "millpond reads PNG, JPEG, WebP, TIFF, BMP and GIF";
@@ -122,22 +123,85 @@ pub fn probe(path: &Path) -> Result<Size> {
     Ok(if turned { Size::new(size.height, size.width) } else { size })
 }
 
-/// The whole picture, upright. Of an animation it is the first frame.
-pub fn decode(path: &Path) -> Result<Picture> {
-    let (header, decoder) = open(path)?;
-    let profile = header.icc.map(|bytes| Profile::parse(&bytes)).transpose().map_err(|cause| {
+fn profile(path: &Path, header: &Header) -> Result<Option<Profile>> {
+    let profile = header.icc.as_deref().map(Profile::parse).transpose().map_err(|cause| {
         let message = format!("the colour profile of {} cannot be used: {cause}", path.display());
         Error::new(message, "export the picture as sRGB, or remove its profile")
     })?;
-    let profile = profile.flatten();
+    Ok(profile.flatten())
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))
+}
+
+/// The whole picture, upright. Of an animation it is the first frame.
+pub fn decode(path: &Path) -> Result<Picture> {
+    let (header, decoder) = open(path)?;
+    let profile = profile(path, &header)?;
     let (mut image, inks) = match decoder {
         Some(decoder) => (DynamicImage::from_decoder(decoder).map_err(|error| failure(path, error))?, false),
-        None => {
-            let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
-            jpeg::decode(&bytes, profile.as_ref().is_some_and(|profile| profile.channels() == 4))
-                .map_err(|cause| damaged(path, cause))?
-        }
+        None => jpeg::decode(&read(path)?, profile.as_ref().is_some_and(|profile| profile.channels() == 4))
+            .map_err(|cause| damaged(path, cause))?,
     };
     image.apply_orientation(header.orientation);
     Ok(Picture::new(image, inks, profile))
+}
+
+/// What [`Picture::scaled`] gives. A large, upright, baseline JPEG is scaled as it is decoded, and never held whole.
+pub fn decode_scaled(path: &Path, crop: Rect, size: Size) -> Result<Canvas> {
+    let (header, decoder) = open(path)?;
+    if decoder.is_none() && header.orientation == Orientation::NoTransforms && header.size.area() > size.area() {
+        let (profile, bytes) = (profile(path, &header)?, read(path)?);
+        let rows = jpeg::Rows::of(&bytes).map_err(|cause| damaged(path, cause))?;
+        if let Some(mut rows) = rows.filter(|_| profile.as_ref().is_none_or(|profile| profile.channels() == 3)) {
+            let canvas =
+                scaled_in_turn((header.size, profile.as_ref()), crop, size, |first, out| rows.read(first, out));
+            return canvas.and_then(|canvas| rows.finish().map(|()| canvas)).map_err(|cause| damaged(path, cause));
+        }
+    }
+    Ok(decode(path)?.scaled(crop, size))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::{Point, scramble};
+
+    /// Both ways of getting the part `crop` of the file `bytes`.
+    fn both(bytes: &[u8], crop: Rect, size: Size) -> [Option<Canvas>; 2] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        [decode_scaled(file.path(), crop, size).ok(), decode(file.path()).ok().map(|whole| whole.scaled(crop, size))]
+    }
+
+    fn noise() -> Vec<u8> {
+        let pixel =
+            |x: u32, y: u32| image::Rgb([0, 8, 16].map(|shift| (scramble((x * 999 + y).into()) >> shift) as u8));
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        image::RgbImage::from_fn(151, 803, pixel).write_to(&mut bytes, ImageFormat::Jpeg).unwrap();
+        bytes.into_inner()
+    }
+
+    #[test]
+    fn a_jpeg_scaled_in_turn_is_the_whole_one_scaled() {
+        let (bytes, middle) = (noise(), Rect { origin: Point::new(0.1, 0.37), extent: Point::new(0.7, 0.41) });
+        for crop in [Rect::UNIT, middle] {
+            for (width, height) in [(1, 1), (40, 64), (40, 65), (151, 300), (90, 803), (20, 2000)] {
+                let [in_turn, whole] = both(&bytes, crop, Size::new(width, height));
+                assert!(whole.is_some() && in_turn == whole, "{crop:?}, {width}x{height}");
+            }
+        }
+    }
+
+    #[test]
+    fn damage_counts_the_same_in_rows_that_are_cropped_away() {
+        let (bytes, top) = (noise(), Rect { origin: Point::default(), extent: Point::new(1.0, 0.2) });
+        for lost in [1, 2, 3, 40, bytes.len() / 2] {
+            for end in [&b""[..], b"\xff\xd9"] {
+                let [in_turn, whole] = both(&[&bytes[..bytes.len() - lost], end].concat(), top, Size::new(30, 30));
+                assert!(in_turn == whole && (lost < 40 || whole.is_none()), "{lost} bytes lost, {end:?}");
+            }
+        }
+    }
 }

@@ -35,13 +35,14 @@ impl Cut {
         Size::new((x.round() as usize).max(1), (y.round() as usize).max(1))
     }
 
-    /// The `part` of the cut picture, from `scaled`, which gives parts of the whole one.
-    pub fn take<T: Copy + Default + Send + Sync>(self, part: Rect, scaled: impl FnOnce(Rect) -> Plane<T>) -> Plane<T> {
+    /// Where a `part` of the cut picture is in the whole one.
+    pub fn source(self, part: Rect) -> Rect {
         let (a, b) = (self.original(part.origin), self.original(part.end()));
-        let mut plane = scaled(Rect {
-            origin: Point::new(a.x.min(b.x), a.y.min(b.y)),
-            extent: part.extent.times(self.crop.extent),
-        });
+        Rect { origin: Point::new(a.x.min(b.x), a.y.min(b.y)), extent: part.extent.times(self.crop.extent) }
+    }
+
+    /// The pixels of such a source, the way round that the cut picture has them.
+    pub fn mirrored<T: Copy + Default + Send + Sync>(self, mut plane: Plane<T>) -> Plane<T> {
         if self.flip[1] {
             plane.pixels.reverse();
         }

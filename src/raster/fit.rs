@@ -27,19 +27,17 @@ pub fn placement(picture: Size, frame: Size, fit: Fit, focus: Point) -> Rect {
     Rect { origin: Point::new(start(focus.x, extent.x), start(focus.y, extent.y)), extent }
 }
 
-/// Puts something that lies at `placement` on a frame, with `bars` where it does not reach.
-/// `scaled(crop, size)` supplies the part that shows.
-pub fn place<T: Copy + Default + Send + Sync>(
-    placement: Rect,
-    frame: Size,
-    bars: T,
-    scaled: impl FnOnce(Rect, Size) -> Plane<T>,
-) -> Plane<T> {
+/// The part that shows of something that lies at `placement`, in fractions of it, and its size on the frame.
+pub fn shown(placement: Rect, frame: Size) -> (Rect, Size) {
     let (from, to) = (placement.origin, placement.end());
     let (from, to) = (Point::new(from.x.max(0.0), from.y.max(0.0)), Point::new(to.x.min(1.0), to.y.min(1.0)));
     let crop = Rect { origin: placement.fraction(from), extent: (to - from).over(placement.extent) };
     let side = |share: f64, pixels: usize| ((share * pixels as f64).round() as usize).clamp(1, pixels);
-    let shown = scaled(crop, Size::new(side(to.x - from.x, frame.width), side(to.y - from.y, frame.height)));
+    (crop, Size::new(side(to.x - from.x, frame.width), side(to.y - from.y, frame.height)))
+}
+
+/// Puts the part that shows in the middle of a frame, with `bars` where it does not reach.
+pub fn centred<T: Copy + Default + Send + Sync>(shown: Plane<T>, frame: Size, bars: T) -> Plane<T> {
     if shown.size == frame {
         return shown;
     }
@@ -48,9 +46,13 @@ pub fn place<T: Copy + Default + Send + Sync>(
     plane
 }
 
-/// Repeats a picture from the top left corner. Each copy is `whole`; `scaled` is as for [`place`].
-pub fn tiled(whole: Size, frame: Size, scaled: impl FnOnce(Rect, Size) -> Canvas) -> Canvas {
+/// Like [`shown`], for the first of the copies of the size `whole` that tile a frame.
+pub fn tile(whole: Size, frame: Size) -> (Rect, Size) {
     let shown = Size::new(whole.width.min(frame.width), whole.height.min(frame.height));
-    let tile = scaled(Rect { origin: Point::default(), extent: shown.extent().over(whole.extent()) }, shown);
-    Canvas::from_fn(frame, |x, y| tile.at(x % shown.width, y % shown.height))
+    (Rect { origin: Point::default(), extent: shown.extent().over(whole.extent()) }, shown)
+}
+
+/// Repeats `tile` from the top left corner.
+pub fn tiled(tile: &Canvas, frame: Size) -> Canvas {
+    Canvas::from_fn(frame, |x, y| tile.at(x % tile.size.width, y % tile.size.height))
 }

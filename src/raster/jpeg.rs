@@ -6,8 +6,8 @@ use image::{DynamicImage, RgbImage, RgbaImage};
 use zune_core::bytestream::{ZByteReaderTrait, ZCursor};
 use zune_core::colorspace::ColorSpace;
 use zune_core::options::DecoderOptions;
-use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
+use zune_jpeg::{JpegDecoder, ScanlineReadStatus, ScanlineStatus};
 
 use super::picture::Header;
 use crate::math::Size;
@@ -16,6 +16,10 @@ type Result<T> = std::result::Result<T, DecodeErrors>;
 
 fn options() -> DecoderOptions {
     DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX)
+}
+
+fn strict(wanted: ColorSpace) -> DecoderOptions {
+    options().set_strict_mode(true).jpeg_set_out_colorspace(wanted)
 }
 
 /// Stray bytes between the headers are common and harmless; only the image data must be whole.
@@ -39,7 +43,7 @@ pub fn decode(bytes: &[u8], keep_inks: bool) -> Result<(DynamicImage, bool)> {
     let stored = decoder.input_colorspace().unwrap_or(ColorSpace::YCbCr);
     let inks = keep_inks && matches!(stored, ColorSpace::CMYK | ColorSpace::YCCK);
     let wanted = if inks { stored } else { ColorSpace::RGB };
-    decoder.set_options(options().set_strict_mode(true).jpeg_set_out_colorspace(wanted));
+    decoder.set_options(strict(wanted));
     let mut samples = decoder.decode()?;
     if inks {
         samples.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = ink(*pixel, stored));
@@ -52,6 +56,43 @@ pub fn decode(bytes: &[u8], keep_inks: bool) -> Result<(DynamicImage, bool)> {
         }
     });
     Ok((image.ok_or(DecodeErrors::FormatStatic("its size and its data disagree"))?, inks))
+}
+
+/// RGB rows, from the top down.
+pub struct Rows<'a>(JpegDecoder<ZCursor<&'a [u8]>>);
+
+const CUT_OFF: DecodeErrors = DecodeErrors::ExhaustedData;
+
+impl<'a> Rows<'a> {
+    /// `None` for lossless coding, and where every scan adds to every row: zune-jpeg would then keep
+    /// two copies of all coefficients.
+    pub fn of(bytes: &'a [u8]) -> Result<Option<Self>> {
+        let mut decoder = start(ZCursor::new(bytes))?;
+        decoder.set_options(strict(ColorSpace::RGB));
+        let lossless = decoder.info().is_some_and(|info| info.sof.is_lossless());
+        Ok((!lossless && decoder.buffers_all_coefficients() == Some(false)).then_some(Self(decoder)))
+    }
+
+    /// Fills `out` from the row `first` on, which must not have been passed.
+    pub fn read(&mut self, first: usize, mut out: &mut [u8]) -> Result<()> {
+        let mut session = self.0.scanline_output();
+        let row = session.start().map(|_| session.output_row_bytes())?.ok_or(CUT_OFF)?;
+        let count =
+            |status| if let ScanlineReadStatus::RowsProcessed { rows } = status { Ok(rows) } else { Err(CUT_OFF) };
+        while session.output_scanline() < first {
+            count(session.skip_scanlines(first - session.output_scanline())?)?;
+        }
+        while !out.is_empty() {
+            let rows = count(session.read_scanlines(out, row)?)?;
+            out = &mut out[rows * row..];
+        }
+        Ok(())
+    }
+
+    /// Checks the rows that were not wanted.
+    pub fn finish(mut self) -> Result<()> {
+        if self.0.scanline_output().finish()? == ScanlineStatus::Complete { Ok(()) } else { Err(CUT_OFF) }
+    }
 }
 
 /// The amount of each ink. Adobe stores them inverted, and YCCK codes the first three as if RGB.

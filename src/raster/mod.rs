@@ -17,5 +17,5 @@ pub mod text;
 
 pub use canvas::{Canvas, Plane};
 pub use colour::{Colour, Pixel, over, pack, unpack};
-pub use decode::{decode, is_picture, probe};
+pub use decode::{decode, decode_scaled, is_picture, probe};
 pub use picture::Picture;

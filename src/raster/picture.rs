@@ -20,6 +20,7 @@ pub(super) struct Header {
     pub icc: Option<Vec<u8>>,
 }
 
+const FILTER: FilterType = FilterType::CatmullRom;
 /// The pixels that are converted together.
 const PART: usize = 1024;
 
@@ -71,17 +72,14 @@ impl Picture {
 
     /// The part `crop` of the picture, in fractions of it, scaled to `size`.
     pub fn scaled(&self, crop: Rect, size: Size) -> Canvas {
-        let scale = Scale { from: self.size, crop, to: size, filter: FilterType::CatmullRom };
-        let wide = |value: u8| u16::from(value) * 257;
+        let (scale, profile) = (Scale { from: self.size, crop, to: size, filter: FILTER }, self.profile.as_ref());
         let pixels = match &self.samples {
-            Samples::Rgb(all) => {
-                self.finish(&scale.run::<U8x3, _>(all), |[r, g, b]| ([wide(r), wide(g), wide(b), 0], !0))
-            }
-            Samples::Inks(all) => self.finish(&scale.run::<U8x4, _>(all), |inks| (inks.map(wide), !0)),
-            Samples::Deep(all) => self.finish(&scale.run::<U16x3, _>(all), |[r, g, b]| ([r, g, b, 0], !0)),
-            Samples::Translucent(all) if scale.copies() => self.finish(&scale.run::<U16x4, _>(all), |p| (p, p[3])),
+            Samples::Rgb(all) => finish(profile, &scale.run::<U8x3, _>(all), opaque),
+            Samples::Inks(all) => finish(profile, &scale.run::<U8x4, _>(all), |inks| (inks.map(wide), !0)),
+            Samples::Deep(all) => finish(profile, &scale.run::<U16x3, _>(all), |[r, g, b]| ([r, g, b, 0], !0)),
+            Samples::Translucent(all) if scale.copies() => finish(profile, &scale.run::<U16x4, _>(all), |p| (p, p[3])),
             // Colour under no coverage must not bleed into its neighbours.
-            Samples::Translucent(all) => self.finish(&scale.run::<U16x4, _>(&premultiplied(all)), |p: [u16; 4]| {
+            Samples::Translucent(all) => finish(profile, &scale.run::<U16x4, _>(&premultiplied(all)), |p: [u16; 4]| {
                 let alpha = u32::from(p[3]).max(1);
                 (
                     p.map(|value| ((u32::from(value) * 65535 + alpha / 2) / alpha).min(65535) as u16),
@@ -90,28 +88,6 @@ impl Picture {
             }),
         };
         Canvas { size, pixels }
-    }
-
-    /// `read` gives the 16-bit device values and the alpha of one pixel.
-    fn finish<T: Copy + Sync, const N: usize>(
-        &self,
-        samples: &[T],
-        read: impl Fn([T; N]) -> ([u16; 4], u16) + Sync,
-    ) -> Vec<Pixel> {
-        let mut pixels = vec![0; samples.len() / N];
-        pixels.par_chunks_mut(PART).zip(samples.as_chunks().0.par_chunks(PART)).for_each(|(pixels, samples)| {
-            let pairs = pixels.iter_mut().zip(samples.iter().map(|&sample| read(sample)));
-            let Some(profile) = &self.profile else {
-                return pairs.for_each(|(out, ([r, g, b, _], alpha))| {
-                    *out = pack([narrow(r), narrow(g), narrow(b), narrow(alpha)])
-                });
-            };
-            let device = samples.iter().map(|&sample| read(sample).0.map(|value| f32::from(value) / 65535.0));
-            for ((out, (_, alpha)), [r, g, b]) in pairs.zip(profile.to_srgb(device.collect())) {
-                *out = pack([r, g, b, narrow(alpha)]);
-            }
-        });
-        pixels
     }
 
     /// Brightness times coverage at the picture's own size, whatever its profile: a mask's meaning.
@@ -128,6 +104,47 @@ impl Picture {
         };
         Plane { size: self.size, pixels }
     }
+}
+
+/// What [`Picture::scaled`] gives for an RGB picture of the size `from`, as `read` hands over its rows in turn.
+pub(super) fn scaled_in_turn<E: Send>(
+    (from, profile): (Size, Option<&Profile>),
+    crop: Rect,
+    size: Size,
+    read: impl FnMut(usize, &mut [u8]) -> Result<(), E> + Send,
+) -> Result<Canvas, E> {
+    let samples = Scale { from, crop, to: size, filter: FILTER }.run_in_turn(read)?;
+    Ok(Canvas { size, pixels: finish(profile, &samples, opaque) })
+}
+
+/// `read` gives the 16-bit device values and the alpha of one pixel.
+fn finish<T: Copy + Sync, const N: usize>(
+    profile: Option<&Profile>,
+    samples: &[T],
+    read: impl Fn([T; N]) -> ([u16; 4], u16) + Sync,
+) -> Vec<Pixel> {
+    let mut pixels = vec![0; samples.len() / N];
+    pixels.par_chunks_mut(PART).zip(samples.as_chunks().0.par_chunks(PART)).for_each(|(pixels, samples)| {
+        let pairs = pixels.iter_mut().zip(samples.iter().map(|&sample| read(sample)));
+        let Some(profile) = profile else {
+            return pairs.for_each(|(out, ([r, g, b, _], alpha))| {
+                *out = pack([narrow(r), narrow(g), narrow(b), narrow(alpha)])
+            });
+        };
+        let device = samples.iter().map(|&sample| read(sample).0.map(|value| f32::from(value) / 65535.0));
+        for ((out, (_, alpha)), [r, g, b]) in pairs.zip(profile.to_srgb(device.collect())) {
+            *out = pack([r, g, b, narrow(alpha)]);
+        }
+    });
+    pixels
+}
+
+fn opaque([r, g, b]: [u8; 3]) -> ([u16; 4], u16) {
+    ([wide(r), wide(g), wide(b), 0], !0)
+}
+
+fn wide(value: u8) -> u16 {
+    u16::from(value) * 257
 }
 
 fn is_grey(image: &DynamicImage) -> bool {

@@ -1,8 +1,10 @@
 //! Scaling a part of a picture to another size.
 
+use std::ops::Range;
+
 use fast_image_resize::images::{TypedImage, TypedImageRef};
-use fast_image_resize::pixels::{U8, U8x4};
-use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::pixels::{U8, U8x3, U8x4};
+use fast_image_resize::{FilterType, ImageView, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
 use rayon::prelude::*;
 
 use super::canvas::{Canvas, Plane};
@@ -55,26 +57,96 @@ impl Scale {
         self.window().extent == self.to.extent()
     }
 
+    /// The top and the height in the picture of `rows` rows of the strip `strip`.
+    fn span(&self, strip: usize, rows: usize) -> (f64, f64) {
+        let Rect { origin, extent } = self.window();
+        let stride = extent.y / self.to.height as f64;
+        let top = origin.y + (strip * STRIP) as f64 * stride;
+        (top, fit(top, rows as f64 * stride, self.from.height as f64))
+    }
+
+    /// Scales one strip into `out`. `samples` are the picture's from the row `first` on.
+    fn strip<P: PixelTrait, T: bytemuck::Pod>(&self, strip: usize, (first, samples): (usize, &[T]), out: &mut [T]) {
+        let rows_in = |bytes: usize, width: usize| (bytes / size_of::<P>() / width) as u32;
+        let (window, rows) = (self.window(), rows_in(size_of_val(out), self.to.width));
+        let (top, height) = self.span(strip, rows as usize);
+        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(self.filter)).use_alpha(false);
+        let held = rows_in(size_of_val(samples), self.from.width);
+        let held = TypedImageRef::<P>::from_buffer(self.from.width as u32, held, bytemuck::cast_slice(samples))
+            .expect("the samples fill their rows");
+        let from = Part { held, first: first as u32, height: self.from.height as u32 };
+        let mut to = TypedImage::<P>::from_buffer(self.to.width as u32, rows, bytemuck::cast_slice_mut(out))
+            .expect("the buffer was made for this size");
+        Resizer::new()
+            .resize_typed(&from, &mut to, &options.crop(window.origin.x, top, window.extent.x, height))
+            .expect("the window lies within the picture");
+    }
+
     /// fast_image_resize's own threads would add half to the time that millpond takes to compile.
     pub fn run<P: PixelTrait, T: bytemuck::Pod + Send + Sync>(&self, samples: &[T]) -> Vec<T> {
-        let (Rect { origin, extent }, Size { width, height }) = (self.window(), self.from);
-        let (row, stride) = (self.to.width * size_of::<P>() / size_of::<T>(), extent.y / self.to.height as f64);
+        let row = self.to.width * size_of::<P>() / size_of::<T>();
         let mut scaled = vec![T::zeroed(); row * self.to.height];
-        scaled.par_chunks_mut(STRIP * row).enumerate().for_each(|(strip, out)| {
-            let (top, rows) = (origin.y + (strip * STRIP) as f64 * stride, out.len() / row);
-            let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(self.filter)).use_alpha(false).crop(
-                origin.x,
-                top,
-                extent.x,
-                fit(top, rows as f64 * stride, height as f64),
-            );
-            let from = TypedImageRef::<P>::from_buffer(width as u32, height as u32, bytemuck::cast_slice(samples))
-                .expect("the samples fill the picture");
-            let mut to = TypedImage::<P>::from_buffer(self.to.width as u32, rows as u32, bytemuck::cast_slice_mut(out))
-                .expect("the buffer was made for this size");
-            Resizer::new().resize_typed(&from, &mut to, &options).expect("the window lies within the picture");
-        });
+        let strips = scaled.par_chunks_mut(STRIP * row).enumerate();
+        strips.for_each(|(strip, out)| self.strip::<P, T>(strip, (0, samples), out));
         scaled
+    }
+
+    /// The rows of the picture that a strip can read. No filter here reaches over two pixels of the coarser side.
+    fn reads(&self, strip: usize) -> Range<usize> {
+        let (top, height) = self.span(strip, STRIP);
+        let reach = 2.0 * (self.window().extent.y / self.to.height as f64).max(1.0) + 1.0;
+        (top - reach) as usize..((top + height + reach) as usize + 1).min(self.from.height)
+    }
+
+    /// Like [`Scale::run`], for RGB that is never whole in memory. `read(first, rows)` fills in rows
+    /// that lie below all earlier ones, while another thread scales those.
+    pub fn run_in_turn<E: Send>(
+        &self,
+        mut read: impl FnMut(usize, &mut [u8]) -> Result<(), E> + Send,
+    ) -> Result<Vec<u8>, E> {
+        let (row, strips) = (3 * self.from.width, self.to.height.div_ceil(STRIP));
+        let mut fetch = |strip: usize, (first, held): &(usize, Vec<u8>), next: &mut (usize, Vec<u8>)| {
+            let rows = self.reads(strip);
+            let shared = held.get((rows.start - first) * row..).unwrap_or_default();
+            next.0 = rows.start;
+            next.1.resize(rows.len() * row, 0);
+            next.1[..shared.len()].copy_from_slice(shared);
+            read(rows.start + shared.len() / row, &mut next.1[shared.len()..])
+        };
+        let (mut scaled, mut held, mut next) = (vec![0; 3 * self.to.area()], (0, Vec::new()), (0, Vec::new()));
+        fetch(0, &next, &mut held)?;
+        for (strip, out) in scaled.chunks_mut(3 * STRIP * self.to.width).enumerate() {
+            let ahead = || if strip + 1 < strips { fetch(strip + 1, &held, &mut next) } else { Ok(()) };
+            rayon::join(ahead, || self.strip::<U8x3, u8>(strip, (held.0, &held.1), out)).0?;
+            std::mem::swap(&mut held, &mut next);
+        }
+        Ok(scaled)
+    }
+}
+
+/// Rows of a picture from `first` on, under their numbers in the whole. The filter's weights are
+/// rounded from those, so they do not depend on how much is held.
+struct Part<'a, P> {
+    held: TypedImageRef<'a, P>,
+    first: u32,
+    height: u32,
+}
+
+#[expect(unsafe_code, reason = "the trait is unsafe to implement")]
+// SAFETY: it asks that rows be as long as the width. Both are those of `held`, which implements it too.
+unsafe impl<P: PixelTrait> ImageView for Part<'_, P> {
+    type Pixel = P;
+
+    fn width(&self) -> u32 {
+        self.held.width()
+    }
+
+    fn height(&self) -> u32 {
+        self.height
+    }
+
+    fn iter_rows(&self, start: u32) -> impl Iterator<Item = &[P]> {
+        self.held.iter_rows(start - self.first)
     }
 }
 

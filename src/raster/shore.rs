@@ -55,10 +55,9 @@ impl<'a> Shore<'a> {
 
     /// How much of each pixel of a frame is water. Bars beside the picture are land.
     pub fn coverage(&self, frame: Size) -> Plane<u8> {
-        let mut water = fit::place(self.placement, frame, 0, |crop, size| match &self.mask {
-            Some(mask) => mask.water.scaled(crop, size),
-            None => Plane::filled(size, 255),
-        });
+        let (crop, size) = fit::shown(self.placement, frame);
+        let shown = self.mask.as_ref().map_or_else(|| Plane::filled(size, 255), |mask| mask.water.scaled(crop, size));
+        let mut water = fit::centred(shown, frame, 0);
         carve(&mut water, self.polygons, self.placement);
         water
     }

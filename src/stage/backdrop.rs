@@ -3,11 +3,11 @@
 use super::{Library, layers};
 use crate::diag::Result;
 use crate::layers::Stack;
-use crate::math::{Point, Rect, Size};
+use crate::math::{Point, Size};
 use crate::optics::Lens;
 use crate::optics::underlay::Underlay;
 use crate::raster::shore::Shore;
-use crate::raster::{Canvas, Picture, Plane, fit, flood, pattern};
+use crate::raster::{Canvas, Plane, fit, flood, pattern};
 use crate::scene::{Paint, Scene, Water};
 use crate::wave::basin::Edges;
 
@@ -34,15 +34,13 @@ pub fn still(scene: &Scene, shore: Option<&Shore>, library: &dyn Library) -> Res
     };
     let horizon = water.and_then(|water| water.view.horizon);
     let (cut, adjust) = (background.cut, |canvas| background.adjustment.apply(canvas));
-    let part = |picture: &Picture, part: Rect, size: Size| adjust(cut.take(part, |part| picture.scaled(part, size)));
+    let part = |file, (part, size)| library.scaled(file, cut.source(part), size).map(|part| adjust(cut.mirrored(part)));
     let mut canvas = match &background.paint {
         Paint::Fitted(file) => {
-            let picture = library.get(file)?;
-            fit::place(background.placement, size, background.matte, |crop, size| part(&picture, crop, size))
+            fit::centred(part(file, fit::shown(background.placement, size))?, size, background.matte)
         }
         Paint::Tiled(file, scale) => {
-            let picture = library.get(file)?;
-            fit::tiled(cut.size(file.size).scaled(*scale), size, |crop, size| part(&picture, crop, size))
+            fit::tiled(&part(file, fit::tile(cut.size(file.size).scaled(*scale), size))?, size)
         }
         Paint::Colour(colour) => adjust(Canvas::filled(size, *colour)),
         Paint::Gradient(stops, angle) => adjust(pattern::gradient(size, stops, *angle)),

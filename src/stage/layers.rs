@@ -21,15 +21,13 @@ pub fn layers(scene: &Scene, over: bool, library: &dyn Library) -> Result<Vec<La
                 let extent = shape * (1.0 / shape.x);
                 let width = pixels_a_unit(pose, extent, frame);
                 let size = Size::new((width.round() as usize).max(1), ((width * extent.y).round() as usize).max(1));
-                let picture = library.get(file)?;
-                let canvas = adjustment.apply(cut.take(Rect::UNIT, |part| picture.scaled(part, size)));
+                let canvas = adjustment.apply(cut.mirrored(library.scaled(file, cut.source(Rect::UNIT), size)?));
                 Content::Image(Image::new(canvas, !pose.scale.is_constant()), extent, pose.clone())
             }
             Drawn::Text(text) => lettered(text, frame)?,
             Drawn::Spray { fountain, look, texture } => {
-                let picture = texture.as_ref().map(|file| library.get(file)).transpose()?;
-                let texture =
-                    picture.map(|picture| Image::new(picture.scaled(Rect::UNIT, Size::new(TEXTURE, TEXTURE)), true));
+                let scaled = |file| library.scaled(file, Rect::UNIT, Size::new(TEXTURE, TEXTURE));
+                let texture = texture.as_ref().map(scaled).transpose()?.map(|canvas| Image::new(canvas, true));
                 Content::Spray(Box::new(Spray::new(scene.sources.fountains[*fountain].clone(), look, texture)))
             }
             Drawn::Well(show, _) => Content::Well(Box::new(Well::new(show.clone(), frame))),

@@ -45,7 +45,7 @@ pub fn shore<'a>(scene: &'a Scene, library: &dyn Library) -> Result<Option<Shore
             return Ok(if cut == Cut::WHOLE {
                 mask
             } else {
-                cut.take(Rect::UNIT, |part| mask.scaled(part, cut.size(mask.size)))
+                cut.mirrored(mask.scaled(cut.source(Rect::UNIT), cut.size(mask.size)))
             });
         }
         let hint = "white is water, and black or transparent is land; mask_invert = true swaps them";
