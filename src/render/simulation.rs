@@ -79,6 +79,9 @@ impl Simulation {
             }
             self.tick += 1;
         }
+        if let State::Capillary(surface) = &mut self.state {
+            surface.catch_up();
+        }
         Ok(())
     }
 

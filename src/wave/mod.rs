@@ -1,5 +1,6 @@
 //! The water: the capillary surface, the wind on it, and the classic integer pond.
 
+mod bands;
 pub mod basin;
 pub mod classic;
 pub mod field;

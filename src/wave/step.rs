@@ -1,25 +1,21 @@
-//! One step of the equation in `physics`, in place, over bands of rows.
+//! One step of the equation in `physics`, in place, over some rows.
 //!
 //! The inner term `w = a*h - b*L(h) + n*v` is kept for three rows only, one row ahead of the update,
-//! so each cell is read and written once. The two rows of `w` that straddle each border between
-//! bands are worked out first, from the old state; a band then needs nothing of its neighbours, and
-//! where the borders fall cannot change a bit.
+//! so each cell is read and written once. The two rows of `w` that straddle a border are a *seam*.
+//! Given the seams at their top and bottom, from before the step, rows need nothing of their neighbours.
 
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
-use rayon::prelude::*;
 
 use super::basin::Basin;
-use super::field::{Block, Field};
+use super::field::Block;
 use super::physics::Physics;
 
 /// Adding this and taking it off again rounds away what is under 1e-12. Denormal floats are very slow,
 /// and at usual speeds it takes more steps than `FLUSH_EVERY` to fall from there to one.
 const FLUSH: f32 = 1e-5;
 const FLUSH_EVERY: u64 = 4;
-/// A band of fewer blocks costs more to hand to a thread than to step.
-const LEAST_BAND: usize = 2048;
 
 /// A sixth of `w` is `own * h - around * B(h) + n * v`, where `B` is the blur of [`Blur`].
 #[derive(Clone, Copy)]
@@ -29,80 +25,76 @@ struct Terms {
     n: f32,
 }
 
-/// The rows of each band, cut so that all have about as many wet blocks.
-pub fn bands(basin: &Basin, threads: usize) -> Vec<Range<usize>> {
-    let total: usize = basin.rows.iter().map(|row| row.wet.len()).sum();
-    let share = total.div_ceil(threads.min(total / LEAST_BAND).max(1));
-    let last = basin.size.height - 1;
-    let (mut bands, mut start, mut blocks) = (Vec::new(), 1, 0);
-    for y in 1..last {
-        blocks += basin.rows[y].wet.len();
-        if blocks >= share.max(1) && y > start && y + 3 <= last {
-            bands.push(start..y + 1);
-            (start, blocks) = (y + 1, 0);
+/// Rows of both fields, from the row `first` on.
+pub struct Rows<'a> {
+    pub first: usize,
+    pub stride: usize,
+    pub h: &'a mut [Block],
+    pub v: &'a mut [Block],
+}
+
+#[derive(Clone, Copy)]
+pub struct Stepper<'a> {
+    level: Level,
+    pub basin: &'a Basin,
+    terms: Terms,
+}
+
+impl<'a> Stepper<'a> {
+    pub fn new(level: Level, basin: &'a Basin, &Physics { a, b, n, .. }: &Physics) -> Self {
+        Self {
+            level,
+            basin,
+            terms: Terms { own: (a / 6.0 + b) as f32, around: (b / 36.0) as f32, n: (n / 6.0) as f32 },
         }
     }
-    bands.push(start..last);
-    bands
-}
 
-/// Five rows of `w` for each band: those around its top, those around its bottom, and a spare.
-const SCRATCH_ROWS: usize = 5;
-
-pub struct Stepper<'a> {
-    pub level: Level,
-    pub basin: &'a Basin,
-    pub physics: &'a Physics,
-    pub bands: &'a [Range<usize>],
-}
-
-impl Stepper<'_> {
-    /// `count` is the number of steps so far.
-    pub fn run(&self, count: u64, h: &mut Field, v: &mut Field, scratch: &mut Vec<Block>) {
-        let Physics { a, b, n, .. } = *self.physics;
-        let terms = Terms { own: (a / 6.0 + b) as f32, around: (b / 36.0) as f32, n: (n / 6.0) as f32 };
-        let (stride, last) = (h.stride, self.basin.size.height - 1);
-        scratch.resize(self.bands.len() * SCRATCH_ROWS * stride, Block::default());
-        for (band, w) in self.bands.iter().zip(scratch.chunks_mut(SCRATCH_ROWS * stride)) {
-            let borders = [band.start - 1, band.start, band.end - 1, band.end];
-            for (y, w) in borders.into_iter().zip(w.chunks_mut(stride)) {
-                let rows = [y.saturating_sub(1), y, (y + 1).min(last)].map(|y| h.row(y));
-                dispatch!(self.level, simd => inner(simd, terms, rows, v.row(y), self.basin.rows[y].reach.clone(), w));
-            }
+    /// Works out the seam above the row `y`.
+    pub fn seam(self, rows: &Rows, y: usize, seam: &mut Vec<Block>) {
+        let at = |y: usize| (y - rows.first) * rows.stride..(y - rows.first + 1) * rows.stride;
+        seam.resize(2 * rows.stride, Block::default());
+        for (y, w) in (y - 1..).zip(seam.chunks_mut(rows.stride)) {
+            let heights = [y.saturating_sub(1), y, (y + 1).min(self.basin.size.height - 1)].map(|y| &rows.h[at(y)]);
+            dispatch!(self.level, simd => inner(simd, self.terms, heights, &rows.v[at(y)], self.basin.rows[y].reach.clone(), w));
         }
-        let (mut h, mut v) = (&mut h.blocks[stride..], &mut v.blocks[stride..]);
-        let mut jobs = Vec::with_capacity(self.bands.len());
-        for (band, w) in self.bands.iter().zip(scratch.chunks_mut(SCRATCH_ROWS * stride)) {
-            let (own_h, own_v);
-            (own_h, h) = h.split_at_mut(band.len() * stride);
-            (own_v, v) = v.split_at_mut(band.len() * stride);
-            jobs.push((band.clone(), own_h, own_v, w));
+    }
+
+    /// Takes the step with the number `count` in `part`, whose top and bottom have the `seams`.
+    pub fn sweep(
+        self,
+        count: u64,
+        rows: &mut Rows,
+        part: Range<usize>,
+        [top, bottom]: [&[Block]; 2],
+        ring: &mut Vec<Block>,
+    ) {
+        let own = (part.start - rows.first) * rows.stride..(part.end - rows.first) * rows.stride;
+        let fields = [&mut rows.h[own.clone()], &mut rows.v[own]];
+        ring.resize(3 * rows.stride, Block::default());
+        ring[..top.len()].copy_from_slice(top);
+        match count % FLUSH_EVERY {
+            0 => dispatch!(self.level, simd => self.update::<_, true>(simd, part, fields, bottom, ring)),
+            _ => dispatch!(self.level, simd => self.update::<_, false>(simd, part, fields, bottom, ring)),
         }
-        jobs.into_par_iter().for_each(|(rows, h, v, w)| match count % FLUSH_EVERY {
-            0 => dispatch!(self.level, simd => self.band::<_, true>(simd, terms, rows, h, v, w)),
-            _ => dispatch!(self.level, simd => self.band::<_, false>(simd, terms, rows, h, v, w)),
-        });
     }
 
     #[inline(always)]
-    fn band<S: Simd, const FLUSHES: bool>(
-        &self,
+    fn update<S: Simd, const FLUSHES: bool>(
+        self,
         simd: S,
-        terms: Terms,
         rows: Range<usize>,
-        h: &mut [Block],
-        v: &mut [Block],
-        w: &mut [Block],
+        [h, v]: [&mut [Block]; 2],
+        bottom: &[Block],
+        ring: &mut [Block],
     ) {
-        let stride = w.len() / SCRATCH_ROWS;
-        let (mut above, w) = w.split_at_mut(stride);
-        let (mut here, w) = w.split_at_mut(stride);
-        let (bottom, mut below) = w.split_at_mut(2 * stride);
+        let stride = ring.len() / 3;
+        let (mut above, ring) = ring.split_at_mut(stride);
+        let (mut here, mut below) = ring.split_at_mut(stride);
         for (i, y) in rows.clone().enumerate() {
             let at = |i: usize| i * stride..(i + 1) * stride;
             if y + 2 < rows.end {
                 let heights = [&h[at(i)], &h[at(i + 1)], &h[at(i + 2)]];
-                inner(simd, terms, heights, &v[at(i + 1)], self.basin.rows[y + 1].reach.clone(), below);
+                inner(simd, self.terms, heights, &v[at(i + 1)], self.basin.rows[y + 1].reach.clone(), below);
             } else {
                 below.copy_from_slice(&bottom[at(y + 2 - rows.end)]);
             }
@@ -178,16 +170,18 @@ fn one_four_one<S: Simd>(first: f32x16<S>, middle: f32x16<S>, last: f32x16<S>) -
 mod tests {
     use super::*;
     use crate::math::{Fps, Random, Size, Timeline, simd};
+    use crate::wave::bands::Bands;
     use crate::wave::basin::{Bed, Edges};
+    use crate::wave::field::Field;
     use crate::wave::physics::Medium;
 
-    const SIZE: Size = Size::new(75, 23);
+    const SIZE: Size = Size::new(75, 83);
 
     /// A wedge of water with an island, and noise on it.
     fn setting() -> (Physics, Basin, [Field; 2]) {
         let timeline = Timeline { fps: Fps::new(30, 1), frames: 1, looping: false };
         let physics = Physics::new(Medium { speed: 1.0, half_life: 1.0, detail: 360.0 }, timeline);
-        let bed = |x: usize, y: usize| match x < 2 * y || x == 0 || (x / 4, y / 4) == (13, 2) {
+        let bed = |x: usize, y: usize| match 2 * x < y || x == 0 || (x / 4, y / 4) == (13, 2) {
             true => Bed::Land,
             false => Bed::Water { outside: x as f64 - 60.0 },
         };
@@ -218,8 +212,7 @@ mod tests {
     fn the_step_is_the_equation() {
         let (physics, basin, [h, v]) = setting();
         let (mut new_h, mut new_v) = (h.clone(), v.clone());
-        let stepper = Stepper { level: simd::level(), basin: &basin, physics: &physics, bands: &bands(&basin, 1) };
-        stepper.run(0, &mut new_h, &mut new_v, &mut Vec::new());
+        Bands::new(&basin, 1).run(Stepper::new(simd::level(), &basin, &physics), 0..1, &mut new_h, &mut new_v);
         let get = |field: &Field, x: usize, y: usize| {
             if x < SIZE.width && y < SIZE.height { f64::from(field.cells(y)[x]) } else { 0.0 }
         };
@@ -235,17 +228,28 @@ mod tests {
     }
 
     #[test]
-    fn neither_bands_nor_simd_level_change_a_bit() {
+    fn neither_bands_nor_steps_at_a_time_nor_simd_level_change_a_bit() {
         let (physics, basin, state) = setting();
-        let run = |level, bands: &[Range<usize>]| {
-            let ([mut h, mut v], mut scratch) = (state.clone(), Vec::new());
-            let stepper = Stepper { level, basin: &basin, physics: &physics, bands };
-            (0..20).for_each(|count| stepper.run(count, &mut h, &mut v, &mut scratch));
-            h.blocks
+        let run = |level, mut bands: Bands, most: usize| {
+            let ([mut h, mut v], stepper) = (state.clone(), Stepper::new(level, &basin, &physics));
+            let most = most.min(bands.most_steps());
+            for first in (0..21).step_by(most) {
+                bands.run(stepper, first..(first + most as u64).min(21), &mut h, &mut v);
+            }
+            [h.blocks, v.blocks]
         };
-        let whole = run(Level::baseline(), &bands(&basin, 1));
+        let whole = run(Level::baseline(), Bands::cut_at(&[0, 83], 100), 1);
         for (name, level) in simd::levels() {
-            assert!(run(level, &[1..3, 3..6, 6..20, 20..22]) == whole, "{name}");
+            for cuts in [&[0, 83][..], &[0, 34, 83], &[0, 14, 29, 60, 83], &[0, 6, 12, 19, 77, 83]] {
+                for (stretch, most) in
+                    [2, 4, 10, 40, 100].into_iter().flat_map(|rows| [1, 2, 5, 8].map(|most| (rows, most)))
+                {
+                    assert!(
+                        run(level, Bands::cut_at(cuts, stretch), most) == whole,
+                        "{name}, {cuts:?}, {stretch}, {most}"
+                    );
+                }
+            }
         }
     }
 }

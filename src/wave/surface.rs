@@ -1,15 +1,15 @@
 //! The state of the capillary water, and what can be done to it.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::bands::Bands;
 use super::basin::{Basin, Edges};
-use super::field::{Block, Field, flat, flat_mut};
+use super::field::{Field, flat, flat_mut};
 use super::physics::Physics;
 use super::stamp::Stamp;
-use super::step::{self, Stepper};
+use super::step::Stepper;
 use crate::math::{Point, simd};
 
 /// A stamp narrower than this many cells would ring square.
@@ -39,9 +39,10 @@ pub struct Surface {
     v: Field,
     /// Nothing has touched the water yet, so stepping it would change nothing.
     untouched: bool,
+    /// The steps that have been taken, and those that wait to be taken together.
     steps: u64,
-    bands: Vec<Range<usize>>,
-    scratch: Vec<Block>,
+    waiting: usize,
+    bands: Bands,
     stamp: Stamp,
 }
 
@@ -54,8 +55,8 @@ impl Surface {
             v: Field::new(basin.size),
             untouched: true,
             steps: 0,
-            bands: step::bands(basin, rayon::current_num_threads()),
-            scratch: Vec::new(),
+            waiting: 0,
+            bands: Bands::new(basin, rayon::current_num_threads()),
             stamp: Stamp::default(),
         }
     }
@@ -66,6 +67,7 @@ impl Surface {
         if strength == 0.0 || !self.basin.holds(at) {
             return;
         }
+        self.catch_up();
         let (cells, _) = footprint(radius, &self.physics);
         // A touch too small for the grid is widened, and weakened to keep its energy.
         let depth = strength * radius * self.physics.medium.detail;
@@ -81,20 +83,29 @@ impl Surface {
         self.untouched = false;
     }
 
+    /// It may wait for later ones, until the water is touched or told to catch up.
     pub fn step(&mut self) {
-        if self.untouched {
-            return;
+        self.waiting += usize::from(!self.untouched);
+        // The margins of other edges are filled before every step.
+        if self.basin.edges != Edges::Open || self.waiting == self.bands.most_steps() {
+            self.catch_up();
         }
-        fill_margin(&mut self.h, &self.basin);
-        fill_margin(&mut self.v, &self.basin);
-        let stepper = Stepper { level: simd::level(), basin: &self.basin, physics: &self.physics, bands: &self.bands };
-        stepper.run(self.steps, &mut self.h, &mut self.v, &mut self.scratch);
-        self.steps += 1;
+    }
+
+    pub fn catch_up(&mut self) {
+        let steps = self.steps..self.steps + std::mem::take(&mut self.waiting) as u64;
+        if !steps.is_empty() {
+            fill_margin(&mut self.h, &self.basin);
+            fill_margin(&mut self.v, &self.basin);
+            self.steps = steps.end;
+            self.bands.run(Stepper::new(simd::level(), &self.basin, &self.physics), steps, &mut self.h, &mut self.v);
+        }
     }
 
     /// Writes the heights as they were `back` of a step ago. `heights` must be new or have been
     /// used for this basin only, because dry blocks are left as they are.
     pub fn heights(&self, back: f32, heights: &mut Field) {
+        debug_assert_eq!(self.waiting, 0, "the water has not caught up");
         heights.resize(self.basin.size);
         let rows = heights.blocks.par_chunks_mut(heights.stride).with_min_len(128).enumerate();
         rows.for_each(|(y, out)| {
