@@ -155,24 +155,32 @@ impl Lossy for Encoder<'_> {
         let mut bands = self.fresh_bands(0, 1);
         let side_by_side = (bands.len() / (2 * rayon::current_num_threads())).clamp(1, LANES);
         let groups: Vec<_> = bands.chunks_mut(side_by_side).map(Mutex::new).collect();
-        let (mut cursor, mut frame) = (self.source.cursor(progress), None::<Arc<dyn Frame>>);
-        let (mut coded, mut joined) = (Vec::new(), Bits::default());
-        // A job is one group of one frame. The window keeps it behind the same group of the frame before.
+        let mut cursor = self.source.cursor(progress);
+        let mut frame = Arc::<dyn Frame>::from(cursor.frame(0)?);
+        let (water, next) = (Mutex::new(cursor), Mutex::new(None::<Box<dyn Frame>>));
+        let (mut coded, mut joined, jobs) = (Vec::new(), Bits::default(), groups.len() + 1);
+        // A frame's first job runs the water on to the next frame, and each other one codes a group. The
+        // window keeps a job behind the same one of the frame before.
         pipeline::run(
-            clip.len() * groups.len(),
-            groups.len(),
+            clip.len() * jobs,
+            jobs,
             |job| {
-                let (position, group) = (job / groups.len(), job % groups.len());
-                let own =
-                    frame.take().filter(|_| group > 0).map_or_else(|| cursor.frame(position).map(Arc::from), Ok)?;
-                Ok((position, group, frame.insert(own).clone()))
+                if let Some(next) = lock(&next).take_if(|_| job % jobs == 0) {
+                    frame = next.into();
+                }
+                Ok((job / jobs, job % jobs, frame.clone()))
             },
-            |(position, group, frame)| {
-                Ok((position, group, self.code(&mut lock(&groups[group]), &*frame, quality, position == 0)))
+            |(position, job, frame)| {
+                if job == 0 && position + 1 < clip.len() {
+                    let frame = lock(&water).frame(position + 1)?;
+                    *lock(&next) = Some(frame);
+                }
+                let code = |group: usize| self.code(&mut lock(&groups[group]), &*frame, quality, position == 0);
+                Ok((position, job, job.checked_sub(1).map(code)))
             },
-            |(position, group, bands)| {
-                coded.extend(bands);
-                if group + 1 == groups.len() {
+            |(position, job, bands)| {
+                coded.extend(bands.into_iter().flatten());
+                if job + 1 == jobs {
                     let image = self.image(position, &std::mem::take(&mut coded), &mut joined);
                     file.write_lzw_pre_encoded_frame(&image).map_err(failure)?;
                     progress.advance();

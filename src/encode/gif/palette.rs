@@ -162,8 +162,8 @@ impl Palette {
     #[inline(always)]
     pub fn look_up<const N: usize>(&self, cells: &[u32; N], inks: &mut [Ink; N]) {
         let nearest = &self.nearest[..CELLS];
-        for (&cell, ink) in cells.iter().zip(inks) {
-            *ink = self.inks[usize::from(nearest[cell as usize % CELLS].load(Relaxed))];
+        for at in 0..N {
+            inks[at] = self.inks[usize::from(nearest[cells[at] as usize % CELLS].load(Relaxed))];
         }
     }
 
