@@ -2,8 +2,8 @@
 
 /// Once glibc has freed one large buffer it keeps all later ones on its heaps, where those of
 /// successive encoders and jobs pile up. Fixed thresholds hand whole frames back to the system, and
-/// keep what is smaller for reuse, which spares page faults. And a limit
-/// on the size of files should fail a write, as a full disk does, rather than end the process.
+/// keep what is smaller for reuse, which spares page faults. And a limit on the size of files should
+/// fail a write, as a full disk does, rather than end the process.
 pub fn prepare() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code, reason = "these calls have no safe wrapper")]

@@ -88,15 +88,16 @@ impl Sink {
         Spool { name: self.name.clone(), folder: self.folder.clone() }
     }
 
-    /// Has another program write the whole content, to the path that `write` is given.
+    /// For writers that need a file of their own: `write` puts the whole content at the path that it is given.
     pub fn by_name(&mut self, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         if let Some((temporary, _)) = &self.pending {
             write(temporary)?;
             self.written = fs::metadata(temporary).map_err(|cause| self.failure(&cause))?.len();
             return Ok(());
         }
-        let (file, path) = temporary(&self.folder.join("stream"))?;
-        write(&path).and_then(|()| self.append(&file))
+        let path = self.spool().named()?;
+        write(&path)?;
+        self.append(&File::open(&path).map_err(|cause| self.failure(&cause))?)
     }
 
     pub fn name(&self) -> &Path {

@@ -11,6 +11,7 @@ mod lzw;
 mod padded;
 mod palette;
 mod piece;
+mod samples;
 mod tone;
 
 use std::borrow::Cow;
@@ -23,22 +24,19 @@ use self::band::{Band, Coded, Scratch};
 use self::bits::Bits;
 use self::calm::Calm;
 use self::choice::LANES;
-use self::palette::{CLEAR, Palette, Sample};
+use self::palette::{CLEAR, Palette};
 use self::piece::Terms;
 use self::tone::LEVEL;
 use super::cap::Lossy;
 use super::file::Sink;
 use super::pipeline;
-use super::source::{Clip, Frame, FrameSource, draw_whole};
+use super::source::{Clip, Frame, FrameSource};
 use crate::diag::{Error, Result};
-use crate::math::{Random, Size};
+use crate::math::Size;
 use crate::pool::{Pool, lock};
 use crate::progress::Progress;
 use crate::raster::{Pixel, unpack};
 
-/// The palette is fitted to this many pixels of each of this many frames.
-const SAMPLES: usize = 8192;
-const SAMPLED_FRAMES: usize = 10;
 /// About as many pixels as fill the dictionary three times, so starting it afresh costs little.
 const BAND_PIXELS: usize = 32_768;
 /// An estimate codes a third of the bands of this many stretches of frames, and counts the last of each.
@@ -61,7 +59,7 @@ impl<'a> Encoder<'a> {
         let (clip, mut calm) = (source.clip(), source.still());
         calm.repaint(|_, row| calm::make_binary(source, row));
         let masking = calm::masking(&calm);
-        let palette = Palette::fit(samples(source, &masking, progress)?);
+        let palette = Palette::fit(samples::take(source, &masking, progress)?);
         let calm = Calm::new(&calm, masking, &palette, band_rows(clip.size));
         Ok(Self { source, palette, calm, scratch: Pool::default() })
     }
@@ -116,26 +114,6 @@ impl<'a> Encoder<'a> {
             ..gif::Frame::default()
         }
     }
-}
-
-/// Pixels from all through the clip, or from the first second of a steady one, which spares running the
-/// water twice. Those in smooth parts weigh more, because errors show there.
-fn samples(source: &dyn FrameSource, masking: &[i16], progress: &dyn Progress) -> Result<Vec<Sample>> {
-    let (clip, mut cursor) = (source.clip(), source.cursor(progress));
-    let (mut samples, mut pixels, mut random) = (Vec::new(), Vec::new(), Random::at(&[]));
-    let length = clip.frames.len().min(if clip.steady { clip.timeline.fps.rate().ceil() as usize } else { usize::MAX });
-    let (frames, area) = (SAMPLED_FRAMES.min(length), clip.size.area());
-    let count = (SAMPLES * SAMPLED_FRAMES / frames).min(area);
-    for sampled in 0..frames {
-        draw_whole(clip, &*cursor.frame((2 * sampled + 1) * length / (2 * frames))?, &mut pixels);
-        for stretch in 0..count {
-            let (from, to) = (stretch * area / count, (stretch + 1) * area / count);
-            let at = from + (random.unit() * (to - from) as f64) as usize;
-            let (pixel, weight) = (calm::binary(pixels[at], clip.matte), 4096 / (8 + masking[at] as u32));
-            samples.extend((pixel != 0).then_some(Sample { pixel, weight }));
-        }
-    }
-    Ok(samples)
 }
 
 impl Lossy for Encoder<'_> {

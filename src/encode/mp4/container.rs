@@ -1,6 +1,8 @@
 //! The boxes at the front of an MP4. There are no reordered frames and no edit list, so the video
 //! starts at time 0 and a player can wrap it without a gap.
 
+use std::ops::Range;
+
 use mp4_atom::*;
 
 use super::h264::Group;
@@ -12,18 +14,25 @@ const BT709: u16 = 1;
 const DATA_HEADER: u64 = 16;
 
 /// Where the frames of one period are.
-#[derive(Default)]
 pub struct Index {
     parameters: [Vec<u8>; 2],
     sizes: Vec<u32>,
     keyframes: Vec<usize>,
+    added: usize,
 }
 
 impl Index {
+    pub fn new(groups: &[Range<usize>]) -> Self {
+        let (sizes, keyframes) =
+            (vec![0; groups.iter().map(Range::len).sum()], groups.iter().map(|group| group.start).collect());
+        Self { parameters: Default::default(), sizes, keyframes, added: 0 }
+    }
+
+    /// Takes the next group. From the first on, the header has its final length.
     pub fn add(&mut self, group: &Group) {
         self.parameters.clone_from(&group.parameters);
-        self.keyframes.push(self.sizes.len());
-        self.sizes.extend(&group.sizes);
+        self.sizes[self.added..][..group.sizes.len()].copy_from_slice(&group.sizes);
+        self.added += group.sizes.len();
     }
 
     /// Everything before the first frame's data.

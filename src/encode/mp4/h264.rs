@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use openh264::OpenH264API;
-use openh264::encoder::{BitRate, Complexity, Encoder, EncoderConfig, FrameRate, QpRange, RateControlMode, VuiConfig};
+use openh264::encoder::{
+    BitRate, Complexity, EncodedBitStream, Encoder, EncoderConfig, FrameRate, QpRange, RateControlMode, VuiConfig,
+};
 use openh264::formats::YUVSlices;
 
 use crate::diag::{Error, Result};
@@ -63,26 +65,19 @@ pub fn code<'a>(
         .num_threads(1)
         .vui(VuiConfig::bt709());
     let mut encoder = Encoder::with_api_config(OpenH264API::from_source(), config).map_err(failure)?;
-    let (mut group, mut planes) = (Group::default(), Vec::new());
-    for position in positions {
-        yuv::draw(bands, &*cursor.frame(position)?, false, &mut planes);
+    let (mut group, mut planes, mut next) = (Group::default(), Vec::new(), Vec::new());
+    let mut draw =
+        |position, planes: &mut _| cursor.frame(position).map(|frame| yuv::draw(bands, &*frame, false, planes));
+    draw(positions.start, &mut next)?;
+    for position in positions.clone() {
+        std::mem::swap(&mut planes, &mut next);
         let (y, chroma) = planes.split_at(size.area());
         let (u, v) = chroma.split_at(half.area());
         let picture = YUVSlices::new((y, u, v), (size.width, size.height), (size.width, half.width, half.width));
-        let (coded, mut bytes) = (encoder.encode(&picture).map_err(failure)?, 0);
-        for layer in (0..coded.num_layers()).filter_map(|layer| coded.layer(layer)) {
-            // Each unit comes behind a start code of four bytes.
-            for unit in (0..layer.nal_count()).filter_map(|unit| layer.nal_unit(unit)?.get(4..)) {
-                match unit.first().map(|header| header & 31) {
-                    Some(SEQUENCE_PARAMETERS) => group.parameters[0] = unit.to_vec(),
-                    Some(PICTURE_PARAMETERS) => group.parameters[1] = unit.to_vec(),
-                    _ => {
-                        out.put(&(unit.len() as u32).to_be_bytes()).and_then(|()| out.put(unit))?;
-                        bytes += 4 + unit.len() as u32;
-                    }
-                }
-            }
-        }
+        let mut code = || put(&encoder.encode(&picture).map_err(failure)?, &mut group, out);
+        let ahead = || if position + 1 < positions.end { draw(position + 1, &mut next) } else { Ok(()) };
+        let (bytes, drawn) = rayon::join(&mut code, ahead);
+        let bytes = drawn.and(bytes)?;
         if bytes == 0 {
             return Err(failure(format!("it dropped frame {position}")));
         }
@@ -90,4 +85,23 @@ pub fn code<'a>(
         progress.advance();
     }
     Ok(group)
+}
+
+/// Writes one frame, but for any parameter sets, which go into `group`. Returns the bytes written.
+fn put(coded: &EncodedBitStream, group: &mut Group, out: &mut Sink) -> Result<u32> {
+    let mut bytes = 0;
+    for layer in (0..coded.num_layers()).filter_map(|layer| coded.layer(layer)) {
+        // Each unit comes behind a start code of four bytes.
+        for unit in (0..layer.nal_count()).filter_map(|unit| layer.nal_unit(unit)?.get(4..)) {
+            match unit.first().map(|header| header & 31) {
+                Some(SEQUENCE_PARAMETERS) => group.parameters[0] = unit.to_vec(),
+                Some(PICTURE_PARAMETERS) => group.parameters[1] = unit.to_vec(),
+                _ => {
+                    out.put(&(unit.len() as u32).to_be_bytes()).and_then(|()| out.put(unit))?;
+                    bytes += 4 + unit.len() as u32;
+                }
+            }
+        }
+    }
+    Ok(bytes)
 }

@@ -8,6 +8,7 @@ mod container;
 mod h264;
 
 use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
 use self::container::Index;
@@ -17,8 +18,8 @@ use super::file::{Sink, Spool};
 use super::pipeline;
 use super::pixels::Bands;
 use super::source::FrameSource;
-use crate::diag::Result;
-use crate::progress::Progress;
+use crate::diag::{Error, Result};
+use crate::progress::{Progress, proceed};
 
 /// The most frames in a group. A keyframe of rain costs only half as much again as any other frame.
 const GROUP: usize = 24;
@@ -70,15 +71,31 @@ impl Lossy for Encoder<'_> {
     fn write(&self, quality: f64, sink: &mut Sink, progress: &dyn Progress) -> Result<()> {
         let clip = self.0.source.clip();
         progress.begin("rendering", clip.frames.len());
-        // The index goes first, and is known last.
-        let ((mut samples, file), mut index) = (sink.spool().open()?, Index::default());
-        self.code(&self.groups(), quality, &sink.spool(), progress, |group, file| {
-            index.add(&group);
-            samples.append(&file)
-        })?;
-        samples.finish()?;
-        sink.put(&index.header(clip)?)?;
-        (0..clip.repeat).try_for_each(|_| crate::progress::proceed(progress).and_then(|()| sink.append(&file)))
+        let (groups, spool, name) = (self.groups(), sink.spool(), sink.name().to_owned());
+        let failure = |cause| Error::io("write", &name, &cause);
+        sink.by_name(|path| {
+            // The index goes first and is known last, so room is left for it.
+            let mut out = File::options().write(true).open(path).map_err(failure)?;
+            let (mut index, mut start, mut period) = (Index::new(&groups), 0, 0);
+            self.code(&groups, quality, &spool, progress, |group, mut file| {
+                index.add(&group);
+                if start == 0 {
+                    start = out.seek(SeekFrom::Start(index.header(clip)?.len() as u64)).map_err(failure)?;
+                }
+                period += file.rewind().and_then(|()| io::copy(&mut file, &mut out)).map_err(failure)?;
+                Ok(())
+            })?;
+            for _ in 1..clip.repeat {
+                proceed(progress)?;
+                let mut first = File::open(path).map_err(failure)?;
+                first
+                    .seek(SeekFrom::Start(start))
+                    .and_then(|_| io::copy(&mut first.take(period), &mut out))
+                    .map_err(failure)?;
+            }
+            let header = index.header(clip)?;
+            out.rewind().and_then(|()| out.write_all(&header)).map_err(failure)
+        })
     }
 
     fn estimate(&self, quality: f64, progress: &dyn Progress) -> Result<f64> {

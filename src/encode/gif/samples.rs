@@ -1,0 +1,50 @@
+//! The pixels that the palette is fitted to.
+
+use rayon::prelude::*;
+
+use super::calm::binary;
+use super::palette::Sample;
+use crate::diag::Result;
+use crate::encode::pipeline;
+use crate::encode::pixels::Bands;
+use crate::encode::source::{Frame, FrameSource};
+use crate::math::Random;
+use crate::progress::Progress;
+
+/// This many pixels of each of this many frames.
+const PIXELS: usize = 8192;
+const FRAMES: usize = 10;
+
+/// They come from all through the clip, or from the first second of a steady one, which spares running the
+/// water twice. Those in smooth parts weigh more, because errors show there.
+pub fn take(source: &dyn FrameSource, masking: &[i16], progress: &dyn Progress) -> Result<Vec<Sample>> {
+    let (clip, mut cursor, bands) = (source.clip(), source.cursor(progress), Bands::new(source));
+    let length = clip.frames.len().min(if clip.steady { clip.timeline.fps.rate().ceil() as usize } else { usize::MAX });
+    let (frames, area, width, rows) = (FRAMES.min(length), clip.size.area(), clip.size.width, clip.band_rows());
+    let (count, mut random, mut samples) = ((PIXELS * FRAMES / frames).min(area), Random::at(&[]), Vec::new());
+    let choose = |sampled: usize| {
+        let place = |stretch: usize| {
+            let (from, to) = (stretch * area / count, (stretch + 1) * area / count);
+            from + (random.unit() * (to - from) as f64) as usize
+        };
+        Ok((cursor.frame((2 * sampled + 1) * length / (2 * frames))?, (0..count).map(place).collect()))
+    };
+    let draw = |(frame, places): (Box<dyn Frame>, Vec<usize>)| {
+        let of_band = |places: &[usize]| {
+            let top = places[0] / width / rows * rows;
+            bands.with(&*frame, top, rows.min(clip.size.height - top), false, |pixels| {
+                let sample = |&at: &usize| Sample {
+                    pixel: binary(pixels[at - top * width], clip.matte),
+                    weight: 4096 / (8 + masking[at] as u32),
+                };
+                places.iter().map(sample).filter(|sample| sample.pixel != 0).collect::<Vec<_>>()
+            })
+        };
+        Ok(places.par_chunk_by(|a, b| a / (rows * width) == b / (rows * width)).flat_map_iter(of_band).collect())
+    };
+    let keep = |some: Vec<Sample>| {
+        samples.extend(some);
+        Ok(())
+    };
+    pipeline::run(frames, 2, choose, draw, keep).map(|()| samples)
+}
