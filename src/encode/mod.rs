@@ -5,6 +5,7 @@ mod ffmpeg;
 mod file;
 mod format;
 mod gif;
+mod groups;
 #[cfg(feature = "h264")]
 mod mp4;
 mod output;

@@ -70,12 +70,10 @@ pub trait FrameSource: Sync {
 
 /// A place in the clip. Moving forward is cheap; moving back starts over.
 pub trait Cursor<'a>: Send {
-    #[cfg(feature = "h264")]
     fn seek(&mut self, position: usize) -> Result<()>;
 
     fn frame(&mut self, position: usize) -> Result<Box<dyn Frame + 'a>>;
 
-    #[cfg(feature = "h264")]
     fn fork(&self) -> Box<dyn Cursor<'a> + 'a>;
 }
 

@@ -120,7 +120,6 @@ struct Playhead<'a> {
 }
 
 impl<'a> Cursor<'a> for Playhead<'a> {
-    #[cfg(feature = "h264")]
     fn seek(&mut self, position: usize) -> Result<()> {
         self.renderer.seek(&mut self.simulation, self.renderer.clip.number(position), self.progress)
     }
@@ -129,7 +128,6 @@ impl<'a> Cursor<'a> for Playhead<'a> {
         self.renderer.frame(&mut self.simulation, self.renderer.clip.number(position), self.progress)
     }
 
-    #[cfg(feature = "h264")]
     fn fork(&self) -> Box<dyn Cursor<'a> + 'a> {
         Box::new(self.clone())
     }

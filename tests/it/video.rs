@@ -203,6 +203,25 @@ fn prores_and_webp_keep_alpha_without_trails() {
     assert!(frames.iter().flat_map(|frame| alphas(frame.buffer())).eq(expected));
 }
 
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_webp_that_several_encoders_share_has_its_frames_in_order() {
+    let folder = Folder::with("size = '480x270'\nduration = 0.8\n[water]\ndetail = 90\n[[rain]]\nrate = 60");
+    let [alone, shared] =
+        [1, 3].map(|threads| folder.ok(&format!("render scene.toml -o - --format webp --threads {threads}")).stdout);
+    assert!(alone == shared);
+    let frames = image::codecs::webp::WebPDecoder::new(std::io::Cursor::new(shared)).unwrap().into_frames();
+    let drawn = folder.ok("render scene.toml -o - --format rgba").stdout;
+    let nearest = |frame: image::ImageResult<image::Frame>| {
+        let found = frame.unwrap().into_buffer();
+        let distance = |own: &[u8]| own.iter().zip(found.iter()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum::<u32>();
+        drawn.chunks(found.len()).enumerate().min_by_key(|(_, own)| distance(own)).unwrap().0
+    };
+    assert_eq!(frames.map(nearest).collect::<Vec<_>>(), (0..24).collect::<Vec<_>>());
+    folder.ok("render scene.toml --frames 5 -o still.webp");
+    assert_eq!(image::load_from_memory(&folder.read("still.webp")).unwrap().width(), 480);
+}
+
 /// The page holds its load event open with a request that is answered only once it has asked for `/done`.
 const PLAYER: &str = r#"<!doctype html><img src="/hold"><pre></pre><script>
 const bright = source => {

@@ -3,24 +3,29 @@
 
 mod process;
 mod recipe;
+mod webp;
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
-use std::ops::Range;
+use std::io::Write;
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
 pub use self::recipe::{Need, Recipe};
+use self::webp::Animation;
 use super::cap::Lossy;
 use super::file::Sink;
 use super::format::Format;
 use super::pixels::{Bands, Layout};
-use super::source::{Frame, FrameSource};
-use super::{raw, yuv};
+use super::source::{Cursor, Frame, FrameSource};
+use super::{groups, raw, yuv};
 use crate::diag::{Error, Result};
 use crate::progress::Progress;
 
 /// An estimate encodes this many frames from the middle of the clip.
 const TRIAL_FRAMES: usize = 16;
+/// The pixels of a WebP that one ffmpeg is given. Starting it costs about as much as the least.
+const GROUP_PIXELS: RangeInclusive<usize> = 1_000_000..=48_000_000;
+/// What it holds, for each pixel of a frame.
+const WEBP_BYTES_A_PIXEL: usize = 24;
 
 pub struct Encoder<'a> {
     bands: Bands<'a>,
@@ -34,61 +39,82 @@ impl<'a> Encoder<'a> {
         Self { bands: Bands::new(source), recipe, sound }
     }
 
-    fn encode(&self, positions: Range<usize>, quality: f64, path: &Path, progress: &dyn Progress) -> Result<()> {
+    fn draw(&self, frame: &dyn Frame, out: &mut Vec<u8>) {
+        match self.recipe.takes_planes() {
+            true => yuv::draw(&self.bands, frame, self.alpha(), out),
+            false => self.bands.frame(frame, Layout::Rgba, out),
+        }
+    }
+
+    fn alpha(&self) -> bool {
+        self.recipe.keeps_alpha() && !self.bands.source.opaque()
+    }
+
+    /// Has one ffmpeg write `path`, from the `frames` frames that `feed` hands to it.
+    fn run(
+        &self,
+        (frames, quality, path): (usize, f64, &Path),
+        progress: &dyn Progress,
+        feed: impl FnOnce(&mut (dyn FnMut(&[u8]) -> Result<()> + Send)) -> Result<()>,
+    ) -> Result<()> {
+        let clip = self.bands.source.clip();
+        let sound = self.sound.map(|path| (path, clip.timeline.fps.time(frames)));
+        process::run(&self.recipe.arguments(clip, quality, self.alpha(), sound, path), progress, |input| {
+            feed(&mut |bytes| input.write_all(bytes).map_err(|cause| Error::io("write to", "ffmpeg".as_ref(), &cause)))
+        })
+    }
+
+    fn encode(&self, positions: Range<usize>, quality: f64, sink: &mut Sink, progress: &dyn Progress) -> Result<()> {
+        if self.recipe.format == Format::Webp && positions.len() > 1 {
+            return self.animate(positions, quality, sink, progress);
+        }
         let source = self.bands.source;
-        let alpha = self.recipe.keeps_alpha() && !source.opaque();
-        let seconds = source.clip().timeline.fps.time(positions.len());
-        let arguments =
-            self.recipe.arguments(source.clip(), quality, alpha, self.sound.map(|path| (path, seconds)), path);
         let draw = |_, frame: &dyn Frame, out: &mut Vec<u8>| {
-            match self.recipe.takes_planes() {
-                true => yuv::draw(&self.bands, frame, alpha, out),
-                false => self.bands.frame(frame, Layout::Rgba, out),
-            }
+            self.draw(frame, out);
             Ok(())
         };
-        process::run(&arguments, progress, |input| {
-            let feed =
-                |bytes: &[u8]| input.write_all(bytes).map_err(|cause| Error::io("write to", "ffmpeg".as_ref(), &cause));
-            raw::each_frame(source, positions, 4 * source.clip().size.area(), progress, draw, feed)
-        })?;
-        if self.recipe.format == Format::Webp {
-            replace_not_blend(path).map_err(|cause| Error::io("finish", path, &cause))?;
-        }
-        Ok(())
+        sink.by_name(|path| {
+            self.run((positions.len(), quality, path), progress, |put| {
+                raw::each_frame(source, positions, 4 * source.clip().size.area(), progress, draw, put)
+            })
+        })
     }
-}
 
-/// ffmpeg marks each frame of a WebP to be blended over the last, which would leave trails wherever
-/// it is clear. Its other encoder, which does not, holds the whole file in memory.
-fn replace_not_blend(path: &Path) -> std::io::Result<()> {
-    const FIRST_CHUNK: u64 = 12;
-    const FRAME_FLAGS: i64 = 15;
-    const DO_NOT_BLEND: u8 = 2;
-    let mut file = File::options().read(true).write(true).open(path)?;
-    let (mut at, end) = (FIRST_CHUNK, file.metadata()?.len());
-    while at < end {
-        let mut header = [[0; 4]; 2];
-        file.seek(SeekFrom::Start(at))?;
-        file.read_exact(header.as_flattened_mut())?;
-        if header[0] == *b"ANMF" {
-            file.seek_relative(FRAME_FLAGS)?;
-            file.write_all(&[DO_NOT_BLEND])?;
-        }
-        at += 8 + u64::from(u32::from_le_bytes(header[1])).next_multiple_of(2);
+    /// The frames of a WebP stand alone, so each thread has an ffmpeg of its own, and that changes no byte.
+    fn animate(&self, positions: Range<usize>, quality: f64, sink: &mut Sink, progress: &dyn Progress) -> Result<()> {
+        let (source, spool, name, frames) = (self.bands.source, sink.spool(), sink.name().to_owned(), positions.len());
+        let (pixels, failure) = (frames * source.clip().size.area(), |cause| Error::io("write", &name, &cause));
+        let count = pixels.div_ceil(*GROUP_PIXELS.end()).next_multiple_of(rayon::current_num_threads());
+        let groups = groups::cut(positions, count.min(pixels / GROUP_PIXELS.start()).clamp(1, frames));
+        let stills = |cursor: &mut dyn Cursor, positions: Range<usize>| {
+            let (path, mut pixels) = (spool.named()?, Vec::new());
+            self.run((positions.len(), quality, &path), progress, |put| {
+                positions.into_iter().try_for_each(|position| {
+                    self.draw(&*cursor.frame(position)?, &mut pixels);
+                    put(&pixels).inspect(|()| progress.advance())
+                })
+            })?;
+            Ok(path)
+        };
+        progress.begin("rendering", frames);
+        sink.by_name(|path| {
+            let mut animation = Animation::create(source.clip(), path).map_err(failure)?;
+            let bytes = WEBP_BYTES_A_PIXEL * source.clip().size.area();
+            groups::run((source, progress), &groups, bytes, stills, |stills| animation.add(&stills).map_err(failure))?;
+            animation.finish(frames).map_err(failure)
+        })
     }
-    Ok(())
 }
 
 impl Lossy for Encoder<'_> {
     fn write(&self, quality: f64, sink: &mut Sink, progress: &dyn Progress) -> Result<()> {
-        sink.by_name(|path| self.encode(0..self.bands.source.clip().len(), quality, path, progress))
+        self.encode(0..self.bands.source.clip().len(), quality, sink, progress)
     }
 
     fn estimate(&self, quality: f64, progress: &dyn Progress) -> Result<f64> {
         let (all, mut counter) = (self.bands.source.clip().len(), Sink::counter());
         let count = TRIAL_FRAMES.min(all);
-        counter.by_name(|path| self.encode((all - count) / 2..(all - count) / 2 + count, quality, path, progress))?;
+        self.encode((all - count) / 2..(all - count) / 2 + count, quality, &mut counter, progress)?;
         Ok(counter.finish()? as f64 * all as f64 / count as f64)
     }
 }

@@ -118,7 +118,7 @@ impl Recipe {
                 scale([32.0, 4.0, 1.0]),
                 if alpha { "yuva444p10le" } else { "yuv444p10le" },
             ),
-            (None, _) => format!("-quality {:.0} -pix_fmt bgra -loop 0", scale([0.0, 88.0, 100.0])),
+            (None, _) => format!("-quality {:.0} -pix_fmt bgra", scale([0.0, 88.0, 100.0])),
         };
         let pixels = match (self.takes_planes(), alpha) {
             (true, true) => "yuva420p",
@@ -134,7 +134,8 @@ impl Recipe {
             Format::Webm => "-avoid_negative_ts disabled",
             _ => "",
         };
-        let (fps, encoder, muxer) = (clip.timeline.fps, self.encoder, self.format.name());
+        let muxer = if self.format == Format::Webp { "image2pipe".into() } else { self.format.name() };
+        let (fps, encoder) = (clip.timeline.fps, self.encoder);
         let input = format!(
             "-f rawvideo -pix_fmt {pixels} -s {} -framerate {}/{} {colour_in} -i pipe:0",
             clip.size, fps.frames, fps.seconds

@@ -15,7 +15,7 @@ use self::container::Index;
 use self::h264::Group;
 use super::cap::Lossy;
 use super::file::{Sink, Spool};
-use super::pipeline;
+use super::groups;
 use super::pixels::Bands;
 use super::source::FrameSource;
 use crate::diag::{Error, Result};
@@ -40,7 +40,7 @@ impl<'a> Encoder<'a> {
     fn groups(&self) -> Vec<Range<usize>> {
         let frames = self.0.source.clip().frames.len();
         let count = frames.div_ceil(GROUP).next_multiple_of((1 << (frames / 16).max(1).ilog2()).min(4));
-        (0..count).map(|group| group * frames / count..(group + 1) * frames / count).collect()
+        groups::cut(0..frames, count)
     }
 
     /// Each group waits for its turn in a file in `spool`, so that memory does not depend on the content.
@@ -52,14 +52,13 @@ impl<'a> Encoder<'a> {
         progress: &dyn Progress,
         mut take: impl FnMut(Group, File) -> Result<()> + Send,
     ) -> Result<()> {
-        let mut cursor = self.0.source.cursor(progress);
-        pipeline::run(
-            groups.len(),
-            pipeline::window(BYTES_A_PIXEL * self.0.source.clip().size.area()),
-            |group| cursor.seek(groups[group].start).map(|()| (groups[group].clone(), cursor.fork())),
-            |(positions, mut cursor)| {
+        groups::run(
+            (self.0.source, progress),
+            groups,
+            BYTES_A_PIXEL * self.0.source.clip().size.area(),
+            |cursor, positions| {
                 let (mut out, file) = spool.open()?;
-                let group = h264::code(&self.0, &mut *cursor, positions, h264::quantiser(quality), &mut out, progress)?;
+                let group = h264::code(&self.0, cursor, positions, h264::quantiser(quality), &mut out, progress)?;
                 out.finish().map(|_| (group, file))
             },
             |(group, file)| take(group, file),
