@@ -3,7 +3,7 @@
 
     benches/peers.py SMOOTH.jpg BUSY.jpg [PART...]
 
-The parts are raw, png, gif, mp4, scaling, workflows and features; by default, all. On Debian it installs
+The parts are raw, png, gif, mp4, scaling, piped, workflows and features; by default, all. On Debian it installs
 what is missing. Every time is whole-process wall time, the best of several runs.
 """
 
@@ -26,6 +26,9 @@ PACKAGES = "ffmpeg nasm gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.
 RUNS = int(os.environ.get("RUNS", "3"))
 WATER_BANDS = 8
 """The most threads that share a step of the default water."""
+BUILT_IN = ("rgba", "rgb24", "y4m", "png", "apng", "gif", "mp4")
+PIPED = ("webm", "mov", "webp")
+"""The formats that go through ffmpeg."""
 NULL = "-o - --format rgba"
 RIPPLETV = (
     "gst-launch-1.0 -q filesrc location=still.png ! pngdec ! videoconvert ! video/x-raw,format=BGRx"
@@ -163,13 +166,16 @@ def scaling(photos: dict[str, str]) -> None:
     job = "still.png --size 1080p --threads 1 --duration 20"
     whole, calm, first, last = race(*(render(f"{job} {flags} {NULL}") for flags in ("", "--frames 0 --set loop=false", "--frames 0", "--frames 599")))
     frame, water, run_up = (whole.seconds - first.seconds) / 599, (last.seconds - first.seconds) / 599, first.seconds - calm.seconds
-    heading("6 s at 1080p", "Time", "Two threads against one", "4K against 1080p", "Ten times the frames", "Memory: 6 s, 60 s, 4K")
+    heading("6 s at 1080p", "Time", "Two threads against one", "Two processes against one", "4K against 1080p", "Ten times the frames", "Ten times the drops", "Memory: 6 s, 60 s, 4K")
     measured = {}
-    for name in ("rgba", "png", "apng", "y4m", "gif", "mp4"):
-        job = f"still.png -o - --format {name} --size"
-        cases = ("1080p --threads 1 --frames 0 --set loop=false", "1080p --threads 1", "1080p --threads 2", "4k --threads 2", "1080p --threads 2 --duration 60")
-        start, one, two, large, long = race(*(render(f"{job} {case}") for case in cases))
-        ratios = (f"{timing.seconds / two.seconds:.2f}" for timing in (one, large, long))
+    for name in BUILT_IN:
+        command = render(f"still.png -o - --format {name} --size")
+        alone = f"{command} 1080p --threads 1"
+        one, two, both = race(alone, f"{command} 1080p --threads 2", f"{alone} & {alone} && wait $!", runs=3 * RUNS)
+        cases = ("1080p --threads 1 --frames 0 --set loop=false", "4k --threads 2", "1080p --threads 2 --duration 60", "1080p --threads 2 --set rain.0.rate=70")
+        start, large, long, wet = race(*(f"{command} {case}" for case in cases), runs=2)
+        gains = [one.seconds / two.seconds, 2 * one.seconds / both.seconds]
+        ratios = (f"{ratio:.2f}" for ratio in gains + [timing.seconds / two.seconds for timing in (large, long, wet)])
         row(name, f"{two.seconds:.2f} s", *ratios, f"{two.megabytes:.0f}, {long.megabytes:.0f}, {large.megabytes:.0f} MB")
         measured[name] = start.seconds, one.seconds
 
@@ -187,6 +193,15 @@ def scaling(photos: dict[str, str]) -> None:
     floor = 2 * 4 * 1920 * 1080 / bandwidth
     heading("One core, a raw 1080p frame", "Memory bandwidth", "Floor", "Times the floor", "The water's share")
     row(f"{frame * 1e3:.2f} ms", f"{bandwidth / 1e9:.0f} GB/s", f"{floor * 1e3:.2f} ms", f"{frame / floor:.1f}", f"{water / frame:.0%}")
+
+
+def piped(photos: dict[str, str]) -> None:
+    once(render(f"{photos['smooth']} --size 1080p --set rain.0.rate=0 --frames 0 -o still.png"))
+    heading("2 s at 1080p, through ffmpeg", "Time", "Its raw frames alone", "Two cores against one")
+    job = "still.png --size 1080p --duration 2 -o - --format"
+    for name in PIPED:
+        one, two, alone = race(f"taskset -c 0 {render(f'{job} {name}')}", f"taskset -c 0,1 {render(f'{job} {name}')}", render(f"{job} rgba"), runs=2)
+        row(name, f"{two.seconds:.2f} s", f"{alone.seconds:.2f} s", f"{one.seconds / two.seconds:.2f}")
 
 
 def workflows(photos: dict[str, str]) -> None:
@@ -235,7 +250,9 @@ def features(photos: dict[str, str]) -> None:
         "Text": "[[text]]\ntext = 'Good morning'",
         "Falling blocks": "[[blocks]]",
     }
-    interfaces = {name: render(f"SCENE.toml -o - --format {name}") for name in ("rgba", "y4m", "png", "apng", "gif", "mp4")} | {
+    interfaces = {name: render(f"SCENE.toml -o - --format {name}") for name in BUILT_IN}
+    interfaces |= {name: render(f"SCENE.toml -o - --format {name} --frames 12..15") for name in PIPED}
+    interfaces |= {
         "preview": "millpond preview -q SCENE.toml",
         "golden": "millpond golden check -q SCENE.toml",
         "batch": "millpond batch -q --force SCENE-plan.toml",
@@ -268,7 +285,7 @@ def features(photos: dict[str, str]) -> None:
         row(f"{seconds:g} s at {size}, {'downpour' if rate else 'calm'}", *(f"{min(times):.2f}" for times in zip(*rounds)))
 
 
-PARTS: dict[str, Callable[[dict[str, str]], None]] = {part.__name__: part for part in (raw, png, gif, mp4, scaling, workflows, features)}
+PARTS: dict[str, Callable[[dict[str, str]], None]] = {part.__name__: part for part in (raw, png, gif, mp4, scaling, piped, workflows, features)}
 
 
 def install() -> None:
