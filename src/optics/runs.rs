@@ -4,6 +4,8 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 
+use crate::math::simd;
+
 /// The pixels in a run, which is a whole number of vectors on every processor.
 pub const RUN: usize = 32;
 pub const RUNS: usize = 32;
@@ -32,12 +34,12 @@ pub struct Values([i16; RUN]);
 impl Values {
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S, at: usize) -> S::i16s {
-        S::i16s::from_slice(simd, &self.0[at..][..S::i16s::LEN])
+        simd::load(simd, &self.0, at)
     }
 
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, at: usize, vector: S::i16s) {
-        vector.store_slice(&mut self.0[at..][..S::i16s::LEN]);
+        simd::store(vector, &mut self.0, at);
     }
 
     #[inline(always)]

@@ -13,6 +13,7 @@ use super::spread::Ripple;
 use super::underlay::Underlay;
 use crate::math::Point;
 use crate::math::fixed::{self, product};
+use crate::math::simd::{load, pair};
 use crate::raster::Pixel;
 
 /// The colours of a chunk, as [`mix`] gives them.
@@ -158,7 +159,8 @@ impl Fetch {
 /// The left and the right pixels of a vector of pairs.
 #[inline(always)]
 fn columns<S: Simd>(simd: S, pairs: &[[Pixel; 2]]) -> (S::u32s, S::u32s) {
-    load(simd, pairs.as_flattened(), 0).deinterleave(load(simd, pairs.as_flattened(), S::u32s::LEN))
+    let [first, second] = pair(simd, pairs.as_flattened(), 0);
+    first.deinterleave(second)
 }
 
 /// The pixels from `at` on in the middle one of three rows that begin a pixel early, and their
@@ -176,19 +178,14 @@ fn around<S: Simd>(
     [
         load(simd, level, at + 1),
         beside(simd, level, at, back),
-        up.select(load(simd, above, at + 1), load(simd, below, at + 1)),
+        up.select(load::<S, S::u32s>(simd, above, at + 1), load(simd, below, at + 1)),
         up.select(beside(simd, above, at, back), beside(simd, below, at, back)),
     ]
 }
 
 #[inline(always)]
 fn beside<S: Simd>(simd: S, row: &[Pixel], at: usize, back: S::mask32s) -> S::u32s {
-    back.select(load(simd, row, at), load(simd, row, at + 2))
-}
-
-#[inline(always)]
-fn load<S: Simd>(simd: S, pixels: &[Pixel], at: usize) -> S::u32s {
-    S::u32s::from_slice(simd, &pixels[at..][..S::u32s::LEN])
+    back.select(load::<S, S::u32s>(simd, row, at), load(simd, row, at + 2))
 }
 
 /// Puts one `channel` of `other` into `own`, wherever `other` has any coverage.

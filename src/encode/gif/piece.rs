@@ -129,9 +129,9 @@ impl Piece {
         for at in vectors::<S>(span.len) {
             let pixels = pair(simd, drawn, at);
             let mut target = Tones::<S>::of(pixels);
-            for axis in 0..3 {
+            for (axis, above) in above.into_iter().enumerate() {
                 let [left, middle, right]: [S::i16s; 3] =
-                    [load(simd, above[axis], at), load(simd, above[axis], at + 1), load(simd, above[axis], at + 2)];
+                    [load(simd, above, at), load(simd, above, at + 1), load(simd, above, at + 2)];
                 target.0[axis] +=
                     product::<S>(left + right + (middle << 1), DIFFUSED << 9).clamp(-MOST_OWED, MOST_OWED);
                 store(target.0[axis], &mut self.target[axis], at);
