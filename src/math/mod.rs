@@ -1,8 +1,9 @@
-//! Geometry, time, keyframes, random streams, fixed point and the SIMD level.
+//! Geometry, time, keyframes, random streams, fixed point, the SIMD level and the order of lanes.
 
 pub mod fixed;
 mod geometry;
 mod keys;
+pub mod lanes;
 mod random;
 pub mod simd;
 mod time;

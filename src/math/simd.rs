@@ -38,6 +38,13 @@ pub fn vectorised<T>(kernel: impl FnOnce() -> T) -> T {
     fearless_simd::dispatch!(level(), _simd => kernel())
 }
 
+/// Runs `kernel` in a function of its own, whose loop then has all the registers. The closure must
+/// be `#[inline(always)]`.
+#[inline(never)]
+pub fn apart<S: Simd, T>(simd: S, kernel: impl FnOnce() -> T) -> T {
+    simd.vectorize(kernel)
+}
+
 /// Adding this to a float of small magnitude leaves the nearest integer in its low bits. Unlike a
 /// conversion instruction it behaves alike on every processor.
 pub const ROUND: f32 = 12_582_912.0;

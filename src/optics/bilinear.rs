@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::runs::Values;
 use crate::math::fixed::product;
+use crate::math::lanes;
 use crate::math::simd::ROUND;
 
 /// Mixes a pixel with its neighbours across, down and diagonal, which are two vectors of each, in
@@ -21,8 +22,7 @@ pub fn mix<S: Simd, const OPAQUE: bool>(
     let mut weights = [both - right - lower + 256, right - both, lower - both, both];
     let (mut red_green, mut blue_alpha) = (weights, weights);
     for corner in 0..4 {
-        (red_green[corner], blue_alpha[corner]) =
-            halves[0][corner].bitcast::<S::u16s>().deinterleave(halves[1][corner].bitcast::<S::u16s>());
+        [red_green[corner], blue_alpha[corner]] = lanes::split::<S>([halves[0][corner], halves[1][corner]]);
     }
     if !OPAQUE {
         out[3].store::<S>(at, ((weighed::<S>(high::<S>(blue_alpha), weights) + 128) & 0xff00).cast_signed());

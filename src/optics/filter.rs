@@ -78,7 +78,7 @@ impl Filter {
         for tap in 0..reading.down.len() {
             let (kept, triple) = &mut self.kept[slot(tap)];
             if kept.replace(reading.first_row + tap) != Some(reading.first_row + tap) {
-                quantity.fill(reading.first_row + tap, triple);
+                quantity.fill(simd, reading.first_row + tap, triple);
             }
         }
         let (lanes, cells) = (S::i16s::LEN, &reading.cells);

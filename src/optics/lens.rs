@@ -3,6 +3,7 @@
 use fearless_simd::dispatch;
 
 use super::Pass;
+use super::columns::Columns;
 use super::filter::{Filter, Reading};
 use super::light::{DAYLIGHT, Light};
 use super::row::{Chunk, Row, calm};
@@ -34,6 +35,7 @@ pub struct Lens {
 #[derive(Default)]
 pub struct Scratch {
     filter: Filter,
+    columns: Columns,
     chunk: Box<Chunk>,
 }
 
@@ -86,9 +88,10 @@ impl Lens {
                         pass,
                         y,
                     };
-                    let Scratch { filter, chunk } = &mut *scratch;
+                    let Scratch { filter, columns, chunk } = &mut *scratch;
                     dispatch!(simd::level(), simd => {
-                        row.draw(simd, &Spread::new(simd, filter.read(simd, quantity, reading), reading), chunk, out);
+                        columns.fit(simd, reading, frame.width);
+                        row.draw(simd, Spread { cells: filter.read(simd, quantity, reading), columns }, chunk, out);
                     });
                 }
                 _ => calm(underlay, pass, 0, y, out),

@@ -12,12 +12,13 @@
 
 use fearless_simd::prelude::*;
 
-use super::runs::{RUN, Values, vectors};
+use super::runs::{RUN, VECTORS, Values, vectors};
 use super::sample::Shift;
 use super::slopes::UNIT_BITS;
 use super::view::{Line, View};
 use crate::math::fixed::{self, product};
-use crate::math::{Keys, Point, Size, square};
+use crate::math::simd::store;
+use crate::math::{Keys, Point, Size, lanes, square};
 use crate::raster::{Colour, Pixel};
 
 /// What a scene says of its light. 1 is the tuned amount of each, and 0 is none.
@@ -156,26 +157,42 @@ impl Lighting {
         sampled: &[Values; 4],
         out: &mut [Pixel; RUN],
     ) {
-        for at in vectors::<S>() {
-            let [gx, gy, shade] = [ripple[0].load(simd, at), ripple[1].load(simd, at), ripple[2].load(simd, at)];
-            let facing = (product::<S>(gx, self.facing[0]) + product::<S>(gy, self.facing[1])).max(0).min(4095) << 3;
-            let mirror = product::<S>(facing, facing).saturating_add(product::<S>(facing, self.sheen));
-            // Light gathers into narrow bright lines and leaves broad, mild shade between them.
-            let gain = (product::<S>(shade, product::<S>(shade, self.gain[1]) + self.gain[0]) + (1 << 11)).max(0);
-            let gain = gain - product::<S>(gain, mirror);
+        // Stage by stage, so that the vectors of a run overlap, and with one test for a glint.
+        let (zero, count) = (S::i16s::splat(simd, 0), RUN / S::i16s::LEN);
+        let [mut mirrors, mut gains, mut lobes] = [[zero; VECTORS]; 3];
+        let mut any = zero;
+        for (vector, at) in vectors::<S>().enumerate() {
+            let (gx, gy) = (ripple[0].load(simd, at), ripple[1].load(simd, at));
             let (off_x, off_y) = (gx - self.centre[0], gy - self.centre[1]);
-            let off = product::<S>(off_x, off_x).saturating_add(product::<S>(off_y, off_y));
-            let mut light = [
-                product::<S>(mirror, self.sky[0]),
-                product::<S>(mirror, self.sky[1]),
-                product::<S>(mirror, self.sky[2]),
-            ];
-            if off.simd_lt(self.lobe[0]).any_true() {
-                let lobe = (-off + self.lobe[0]).max(0) * self.lobe[1];
-                for (light, sun) in light.iter_mut().zip(self.sun) {
+            let off = product::<S>(off_x, off_x).cast_unsigned() + product::<S>(off_y, off_y).cast_unsigned();
+            lobes[vector] = S::u16s::splat(simd, self.lobe[0] as u16).saturating_sub(off).cast_signed();
+            any |= lobes[vector];
+            mirrors[vector] =
+                (product::<S>(gx, self.facing[0]) + product::<S>(gy, self.facing[1])).max(0).min(4095) << 3;
+        }
+        for (vector, at) in vectors::<S>().enumerate() {
+            let (facing, shade) = (mirrors[vector], ripple[2].load(simd, at));
+            mirrors[vector] = product::<S>(facing, facing).saturating_add(product::<S>(facing, self.sheen));
+            // Light gathers into narrow bright lines and leaves broad, mild shade between them.
+            gains[vector] = (product::<S>(shade, product::<S>(shade, self.gain[1]) + self.gain[0]) + (1 << 11)).max(0);
+        }
+        let mut lights = [[zero; 3]; VECTORS];
+        for vector in 0..count {
+            gains[vector] -= product::<S>(gains[vector], mirrors[vector]);
+            for (light, sky) in lights[vector].iter_mut().zip(self.sky) {
+                *light = product::<S>(mirrors[vector], sky);
+            }
+        }
+        if any.simd_ne(0).any_true() {
+            for vector in 0..count {
+                let lobe = lobes[vector] * self.lobe[1];
+                for (light, sun) in lights[vector].iter_mut().zip(self.sun) {
                     *light += product::<S>(product::<S>(lobe, lobe), sun);
                 }
             }
+        }
+        for (vector, at) in vectors::<S>().enumerate() {
+            let (gain, light) = (gains[vector], lights[vector]);
             let alpha = if OPAQUE { S::i16s::splat(simd, -256) } else { sampled[3].load(simd, at) };
             let mut levels = light;
             for (level, colour) in levels.iter_mut().zip(sampled) {
@@ -183,10 +200,9 @@ impl Lighting {
                 let lit = product::<S>(lit, 1 << (15 - LEVEL_BITS)).min(255);
                 *level = if OPAQUE { lit } else { alpha.simd_eq(0).select((colour.load(simd, at) + 64) >> 7, lit) };
             }
-            let (first, second) = (levels[0] | levels[1] << 8).interleave(levels[2] | alpha);
-            let (left, right) = out[at..][..S::i16s::LEN].split_at_mut(S::u32s::LEN);
-            first.bitcast::<S::u32s>().store_slice(left);
-            second.bitcast::<S::u32s>().store_slice(right);
+            let [first, second] = lanes::join::<S>(levels[0] | levels[1] << 8, levels[2] | alpha);
+            store(first, out, at);
+            store(second, out, at + S::u32s::LEN);
         }
     }
 }

@@ -1,11 +1,12 @@
 //! From heights to pixels: the view, slopes, light, and the row kernel that joins them.
 //!
 //! For each row of pixels, `filter` brings the `slopes` of the grid down to one row of cells, `spread`
-//! stretches that across the pixels, `sample` looks the underlay up through it, and `light` lights the
+//! stretches that across the `columns`, `sample` looks the underlay up through it, and `light` lights the
 //! result. From the slopes on, all of it is in sixteen-bit fixed point.
 
 mod bilinear;
 pub mod classic;
+mod columns;
 mod filter;
 mod lens;
 pub mod light;

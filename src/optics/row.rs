@@ -50,10 +50,10 @@ fn pixels_of(run: usize, chunk: &mut [Pixel]) -> &mut [Pixel] {
 
 impl Row<'_> {
     #[inline(always)]
-    pub fn draw<S: Simd>(&self, simd: S, spread: &Spread<S>, chunk: &mut Chunk, out: &mut [Pixel]) {
+    pub fn draw<S: Simd>(&self, simd: S, spread: Spread, chunk: &mut Chunk, out: &mut [Pixel]) {
         let Self { underlay, pass, shifts, y, .. } = *self;
         // Blue is bent most.
-        let (stirred, gentle) = (spread.stirred(), shifts[2].gentle());
+        let (stirred, gentle) = (spread.stirred(simd), shifts[2].gentle());
         for (x, out) in (0..).step_by(CHUNK).zip(out.chunks_mut(CHUNK)) {
             let below = |run: usize| ((1u128 << run.saturating_sub(x / RUN).min(out.len().div_ceil(RUN))) - 1) as u64;
             let (all, [water, land]) = (below(x / RUN + RUNS), underlay.cover(x, y));
@@ -62,6 +62,7 @@ impl Row<'_> {
             let ahead =
                 underlay.padded.pixels.get(underlay.index(x, y + shifts[1].rows() / 2 + 3)..).unwrap_or_default();
             let [moving, steep] = spread.run(
+                simd,
                 (x, out.len()),
                 wet,
                 gentle,
@@ -85,7 +86,7 @@ impl Row<'_> {
             }
             if pass != Pass::Color {
                 for run in moving {
-                    self.data(&chunk.ripple.0[run], x + run * RUN, pixels_of(run, out));
+                    self.data(simd, &chunk.ripple.0[run], x + run * RUN, pixels_of(run, out));
                 }
                 continue;
             }
@@ -113,26 +114,47 @@ impl Row<'_> {
         for &channel in if lighting.dispersion > 0.0 { &[1, 0, 2][..] } else { &[1] } {
             let lookup = Lookup { underlay, origin, shift: self.shifts[channel], ripple };
             let target = if channel == 1 { &mut *sampled } else { &mut *other };
-            lookup.near::<S, OPAQUE>(simd, Runs(moving.0 & !steep.0), target);
-            lookup.far::<S, OPAQUE>(simd, steep, fetched, target);
+            simd::apart(
+                simd,
+                #[inline(always)]
+                || lookup.near::<S, OPAQUE>(simd, Runs(moving.0 & !steep.0), target),
+            );
+            simd::apart(
+                simd,
+                #[inline(always)]
+                || lookup.far::<S, OPAQUE>(simd, steep, fetched, target),
+            );
             if channel != 1 {
                 take_channel::<S, OPAQUE>(simd, moving, channel, other, sampled);
             }
         }
-        let ((whole, rest), mut last) = (out.as_chunks_mut(), [0; RUN]);
-        for run in moving {
-            lighting.apply::<S, OPAQUE>(simd, &ripple.0[run], &sampled.0[run], whole.get_mut(run).unwrap_or(&mut last));
-        }
-        if !rest.is_empty() && moving.0 >> whole.len() != 0 {
-            rest.copy_from_slice(&last[..rest.len()]);
-        }
+        simd::apart(
+            simd,
+            #[inline(always)]
+            move || {
+                let ((whole, rest), mut last) = (out.as_chunks_mut(), [0; RUN]);
+                for run in moving {
+                    lighting.apply::<S, OPAQUE>(
+                        simd,
+                        &ripple.0[run],
+                        &sampled.0[run],
+                        whole.get_mut(run).unwrap_or(&mut last),
+                    );
+                }
+                if !rest.is_empty() && moving.0 >> whole.len() != 0 {
+                    rest.copy_from_slice(&last[..rest.len()]);
+                }
+            },
+        );
     }
 
     /// One run of the height or the normal pass.
     #[inline(always)]
-    fn data(&self, [first, second, _]: &[Values; 3], x: usize, out: &mut [Pixel]) {
+    fn data<S: Simd>(&self, simd: S, [first, second, _]: &[Values; 3], x: usize, out: &mut [Pixel]) {
         let weights = self.underlay.weights(x..x + out.len(), self.y).unwrap_or(&[255; RUN]);
-        for ((out, &weight), (first, second)) in out.iter_mut().zip(weights).zip(first.iter().zip(second.iter())) {
+        for ((out, &weight), (first, second)) in
+            out.iter_mut().zip(weights).zip(first.pixels(simd).zip(second.pixels(simd)))
+        {
             let weight = f32::from(weight) / 255.0;
             let (first, second) = (f32::from(first) * weight, f32::from(second) * weight);
             *out = match self.pass {

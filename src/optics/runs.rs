@@ -4,10 +4,12 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 
-use crate::math::simd;
+use crate::math::{lanes, simd};
 
 /// The pixels in a run, which is a whole number of vectors on every processor.
 pub const RUN: usize = 32;
+/// The most vectors in a run.
+pub const VECTORS: usize = RUN / 8;
 pub const RUNS: usize = 32;
 pub const CHUNK: usize = RUN * RUNS;
 
@@ -26,7 +28,7 @@ impl Iterator for Runs {
     }
 }
 
-/// Sixteen bits for each pixel of a run, which fill one cache line.
+/// Sixteen bits for each pixel of a run, which fill one cache line. Each vector of them is in the order of [`lanes`].
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct Values([i16; RUN]);
@@ -42,9 +44,11 @@ impl Values {
         simd::store(vector, &mut self.0, at);
     }
 
+    /// In the order of the pixels.
     #[inline(always)]
-    pub fn iter(&self) -> impl Iterator<Item = i16> {
-        self.0.into_iter()
+    pub fn pixels<S: Simd>(&self, _: S) -> impl Iterator<Item = i16> {
+        let len = S::i16s::LEN;
+        (0..RUN).map(move |x| self.0[x / len * len + lanes::lane_of::<S>(x % len)])
     }
 }
 

@@ -11,9 +11,9 @@ use super::runs::{Buffer, RUN, RUNS, Runs, Values, vectors};
 use super::slopes::UNIT_BITS;
 use super::spread::Ripple;
 use super::underlay::Underlay;
-use crate::math::Point;
 use crate::math::fixed::{self, product};
-use crate::math::simd::{load, pair};
+use crate::math::simd::{load, store};
+use crate::math::{Point, lanes};
 use crate::raster::Pixel;
 
 /// The colours of a chunk, as [`mix`] gives them.
@@ -61,22 +61,16 @@ pub struct Lookup<'a> {
     pub ripple: &'a Ripple,
 }
 
-/// For one steep run: where each lookup falls, and the pairs of pixels above and below it.
+/// For one steep run: where each lookup falls, and the four pixels around it.
 #[derive(Default)]
 #[repr(align(64))]
 struct Fetch {
-    index: [u32; RUN],
-    upper: [[Pixel; 2]; RUN],
-    lower: [[Pixel; 2]; RUN],
+    places: [u32; RUN],
+    corners: [[Pixel; RUN]; 4],
 }
 
+#[derive(Default)]
 pub struct Fetched([Fetch; RUNS]);
-
-impl Default for Fetched {
-    fn default() -> Self {
-        Self(std::array::from_fn(|_| Fetch::default()))
-    }
-}
 
 impl Lookup<'_> {
     /// For runs without a slope over [`Shift::gentle`].
@@ -91,8 +85,9 @@ impl Lookup<'_> {
             let rows = [&above[span.clone()], &level[span.clone()], &below[span]];
             for at in vectors::<S>() {
                 let [across, down] = shift.of(simd, &self.ripple.0[run], at);
-                let (back, up) = (across.interleave(across), down.interleave(down));
-                let halves = [around(simd, rows, at, back.0, up.0), around(simd, rows, at + lanes, back.1, up.1)];
+                let ([first, second], [first_up, second_up]) = (negative::<S>(across), negative::<S>(down));
+                let halves =
+                    [around(simd, rows, at, first, first_up), around(simd, rows, at + lanes, second, second_up)];
                 mix::<S, OPAQUE>(
                     halves,
                     [across.abs() << (8 - shift.bits), down.abs() << (8 - shift.bits)],
@@ -114,24 +109,23 @@ impl Lookup<'_> {
     ) {
         let (padded, stride, shift) = (&self.underlay.padded.pixels[..], self.underlay.padded.size.width, self.shift);
         let (lanes, lane) = (S::u32s::LEN, S::i32s::from_fn(simd, |lane| lane as i32));
+        // The limits on frames and light keep a stride within sixteen bits.
+        let steps: S::i16s = S::u32s::splat(simd, (stride as u32) << 16 | 1).bitcast();
         for (run, fetch) in runs.zip(&mut *fetched) {
             for at in vectors::<S>() {
                 let [across, down] = shift.of(simd, &self.ripple.0[run], at);
-                let (across, down) = ((across >> shift.bits).widen(), (down >> shift.bits).widen());
-                for (at, across, down) in [(at, across.0, down.0), (at + lanes, across.1, down.1)] {
-                    let index = down * stride as i32 + across + (lane + (self.origin + run * RUN + at) as i32);
-                    index.cast_unsigned().store_slice(&mut fetch.index[at..][..lanes]);
+                let (moves, own) = (
+                    lanes::join::<S>(across >> shift.bits, down >> shift.bits),
+                    lane + (self.origin + run * RUN) as i32,
+                );
+                for (at, moves) in [(at, moves[0]), (at + lanes, moves[1])] {
+                    let index = moves.bitcast::<S::i16s>().pairwise_dot_product(steps) + own + at as i32;
+                    store(index.cast_unsigned(), &mut fetch.places, at);
                 }
             }
         }
-        let reach = padded.len() - stride;
-        let (above, below) = (&padded[..reach], &padded[stride..][..reach]);
-        for Fetch { index, upper, lower } in fetched.iter_mut().take(runs.0.count_ones() as usize) {
-            for i in 0..RUN {
-                let pair = index[i] as usize..index[i] as usize + 2;
-                upper[i].copy_from_slice(&above[pair.clone()]);
-                lower[i].copy_from_slice(&below[pair]);
-            }
+        for fetch in fetched.iter_mut().take(runs.0.count_ones() as usize) {
+            fetch.fill(simd, padded, stride);
         }
         for (run, fetch) in runs.zip(&*fetched) {
             for at in vectors::<S>() {
@@ -149,32 +143,60 @@ impl Lookup<'_> {
 }
 
 impl Fetch {
+    /// A pixel and its right neighbour come in one load, straight into a vector.
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, pixels: &[Pixel], stride: usize) {
+        let (lanes, reach) = (S::u32s::LEN, pixels[stride + 1..].len());
+        let (above, below) = (&pixels[..reach + 1], &pixels[stride..][..reach + 1]);
+        let pair = |row: &[Pixel], at: usize| bytemuck::pod_read_unaligned(bytemuck::cast_slice(&row[at..at + 2]));
+        for at in (0..RUN / lanes).map(|vector| vector * lanes) {
+            let places = &self.places[at..][..lanes];
+            for &place in places {
+                assert!((place as usize) < reach, "the apron is as wide as the farthest lookup");
+            }
+            for ([left, right], row) in self.corners.as_chunks_mut().0.iter_mut().zip([above, below]) {
+                let even: S::u64s = S::u64s::from_fn(
+                    simd,
+                    #[inline(always)]
+                    |lane| pair(row, places[2 * lane] as usize),
+                )
+                .bitcast();
+                let odd: S::u64s = S::u64s::from_fn(
+                    simd,
+                    #[inline(always)]
+                    |lane| pair(row, places[2 * lane + 1] as usize),
+                )
+                .bitcast();
+                store::<S, S::u32s>((even & 0xffff_ffff | odd << 32).bitcast(), left, at);
+                store::<S, S::u32s>((even >> 32 | odd & !0xffff_ffff).bitcast(), right, at);
+            }
+        }
+    }
+
     #[inline(always)]
     fn corners<S: Simd>(&self, simd: S, at: usize) -> [S::u32s; 4] {
-        let ((a, b), (c, d)) = (columns(simd, &self.upper[at..]), columns(simd, &self.lower[at..]));
-        [a, b, c, d]
+        let [a, b, c, d] = &self.corners;
+        [load(simd, a, at), load(simd, b, at), load(simd, c, at), load(simd, d, at)]
     }
 }
 
-/// The left and the right pixels of a vector of pairs.
+/// For each of the two vectors of pixels.
 #[inline(always)]
-fn columns<S: Simd>(simd: S, pairs: &[[Pixel; 2]]) -> (S::u32s, S::u32s) {
-    let [first, second] = pair(simd, pairs.as_flattened(), 0);
-    first.deinterleave(second)
+fn negative<S: Simd>(values: S::i16s) -> [S::mask32s; 2] {
+    let both: S::i32s = values.bitcast();
+    [(both << 16).simd_lt(0), both.simd_lt(0)]
 }
 
 /// The pixels from `at` on in the middle one of three rows that begin a pixel early, and their
-/// neighbours on the sides that the signs of `across` and `down` point to.
+/// neighbours on the sides that `back` and `up` choose.
 #[inline(always)]
 fn around<S: Simd>(
     simd: S,
     [above, level, below]: [&[Pixel]; 3],
     at: usize,
-    across: S::i16s,
-    down: S::i16s,
+    back: S::mask32s,
+    up: S::mask32s,
 ) -> [S::u32s; 4] {
-    let (back, up) = (across.bitcast::<S::i32s>().simd_lt(0), down.bitcast::<S::i32s>().simd_lt(0));
-
     [
         load(simd, level, at + 1),
         beside(simd, level, at, back),
@@ -227,17 +249,21 @@ mod tests {
             let lookup = Lookup { underlay: &underlay, origin: underlay.index(250, 300), shift, ripple: &ripple };
             for (name, level) in simd::levels() {
                 let mut out = Sampled::default();
-                fearless_simd::dispatch!(level, simd => match is_near {
-                    true => lookup.near::<_, true>(simd, Runs(2), &mut out),
-                    false => lookup.far::<_, true>(simd, Runs(2), &mut Fetched::default(), &mut out),
+                let ([across, down, _], colours) = fearless_simd::dispatch!(level, simd => {
+                    match is_near {
+                        true => lookup.near::<_, true>(simd, Runs(2), &mut out),
+                        false => lookup.far::<_, true>(simd, Runs(2), &mut Fetched::default(), &mut out),
+                    }
+                    let in_order = |values: Values| values.pixels(simd).collect::<Vec<_>>();
+                    (ripple.0[1].map(in_order), out.0[1].map(in_order))
                 });
-                for (i, (across, down)) in ripple.0[1][0].iter().zip(ripple.0[1][1].iter()).enumerate() {
+                for (i, (across, down)) in across.into_iter().zip(down).enumerate() {
                     let moved = |slope: i16| f64::from(slope) / f64::from(1 << UNIT_BITS) * pixels;
                     let (x, y) = ((250 + RUN + i) as f64 - moved(across) / 2.0, 300.0 + moved(down));
-                    for channel in 0..3 {
+                    for (channel, colour) in colours[..3].iter().enumerate() {
                         let at = |x: f64, y: f64| f64::from(unpack(noise(x as usize, y as usize))[channel]);
                         let row = |y: f64| at(x, y).mix(at(x + 1.0, y), x.fract());
-                        let found = f64::from(out.0[1][channel].iter().nth(i).unwrap()) / 128.0;
+                        let found = f64::from(colour[i]) / 128.0;
                         assert!((found - row(y).mix(row(y + 1.0), y.fract())).abs() < allowed, "{name}, {pixels}, {i}");
                     }
                 }

@@ -5,8 +5,10 @@
 //! divided by `sqrt(1 + e^2)`, with `e` their joint size in units of a knee. Slope and curvature
 //! peak a quarter of a wave apart, so `e` is the height of the train and crests keep their shape.
 
+use fearless_simd::prelude::*;
+
 use super::runs::{RUN, Values};
-use crate::math::simd::ROUND;
+use crate::math::simd::{ROUND, load, store};
 use crate::wave::basin::Basin;
 use crate::wave::field::{Field, LANES};
 use crate::wave::physics::BASE_DETAIL;
@@ -19,6 +21,9 @@ const FAINT: f32 = 0.008;
 const HEIGHT_LEVELS: f64 = 1e6;
 /// The bits after the point of the three quantities, which run from -1 to 1.
 pub const UNIT_BITS: u32 = 14;
+
+/// The cells that are worked out at a time.
+const STRETCH: usize = 128;
 
 /// The three quantities along a row of cells. Each has spare cells at its end, so that vector loads
 /// need no special last case.
@@ -61,9 +66,23 @@ fn nearest(value: f32) -> i16 {
     (value + ROUND).to_bits() as i16
 }
 
+/// The nearest whole numbers to a vector of products.
+#[inline(always)]
+fn scaled<S: Simd>(simd: S, values: &[f32; STRETCH], scale: &[f32; STRETCH], at: usize) -> S::i32s {
+    let product = load::<S, S::f32s>(simd, values, at) * load::<S, S::f32s>(simd, scale, at);
+    (product + ROUND).bitcast::<S::i32s>() - ROUND.to_bits() as i32
+}
+
+/// The factor for a cell with this `e^2`.
+#[inline(always)]
+fn softening(size: f32) -> f32 {
+    let size = if size > FAINT * FAINT { size } else { FAINT * FAINT };
+    (size - FAINT * FAINT) * (1 << UNIT_BITS) as f32 / (size * (1.0 + size).sqrt())
+}
+
 impl Quantity<'_> {
     #[inline(always)]
-    pub fn fill(self, y: usize, out: &mut Triple) {
+    pub fn fill<S: Simd>(self, simd: S, y: usize, out: &mut Triple) {
         let (wet, size) = (&self.basin.rows[y].wet, self.basin.size);
         let cells = (wet.start * LANES).max(1)..(wet.end * LANES).clamp(1, size.width - 1);
         let (len, [across, down, shade]) = (cells.len(), out.rows_mut());
@@ -74,36 +93,46 @@ impl Quantity<'_> {
         if len == 0 {
             return;
         }
-        let (across, down, shade) =
-            (&mut across[cells.start..][..len], &mut down[cells.start..][..len], &mut shade[cells.start..][..len]);
+        let (across, down, shade) = (&mut across[cells.start..], &mut down[cells.start..], &mut shade[cells.start..]);
         let at = |row: usize, right: usize| &self.heights.cells(y + row - 1)[cells.start + right - 1..][..len];
-        let (nw, n, ne, w, c, e, sw, s, se) =
-            (at(0, 0), at(0, 1), at(0, 2), at(1, 0), at(1, 1), at(1, 2), at(2, 0), at(2, 1), at(2, 2));
+        let around = [at(0, 0), at(0, 1), at(0, 2), at(1, 0), at(1, 1), at(1, 2), at(2, 0), at(2, 1), at(2, 2)];
         if self.plain {
             let levels = (HEIGHT_LEVELS / self.detail) as f32;
             across
                 .iter_mut()
-                .zip(c)
+                .zip(at(1, 1))
                 .for_each(|(out, height)| *out = nearest((height * levels).clamp(-32767.0, 32767.0)));
             return;
         }
         let [tilt_x, tilt_y, caustics] = self.shading;
         let slope = 1.0 / (12.0 * self.knee);
         let bend = (self.detail / BASE_DETAIL) as f32 / (6.0 * self.knee * TYPICAL_WAVENUMBER);
-        for x in 0..len {
-            let (rising, falling) = (se[x] - nw[x], ne[x] - sw[x]);
-            let gx = ((rising + falling) + 4.0 * (e[x] - w[x])) * slope;
-            let gy = ((rising - falling) + 4.0 * (s[x] - n[x])) * slope;
-            let corners = (nw[x] + se[x]) + (ne[x] + sw[x]);
-            let crest = (20.0 * c[x] - (corners + 4.0 * ((n[x] + s[x]) + (w[x] + e[x])))) * bend;
-            let size = gx * gx + gy * gy + crest * crest;
-            let size = if size > FAINT * FAINT { size } else { FAINT * FAINT };
-            let scale = (size - FAINT * FAINT) * (1 << UNIT_BITS) as f32 / (size * (1.0 + size).sqrt());
-            (across[x], down[x], shade[x]) = (
-                nearest(gx * scale),
-                nearest(gy * scale),
-                nearest((gx * tilt_x + gy * tilt_y + crest * caustics) * scale),
+        // In one loop, the root and the quotient would keep the processor waiting.
+        let [mut gx, mut gy, mut lit, mut scale] = [[0.0; STRETCH]; 4];
+        for first in (0..len).step_by(STRETCH) {
+            let count = (len - first).min(STRETCH);
+            let [nw, n, ne, w, c, e, sw, s, se] = around.map(
+                #[inline(always)]
+                |row| &row[first..][..count],
             );
+            for x in 0..count {
+                let (rising, falling) = (se[x] - nw[x], ne[x] - sw[x]);
+                gx[x] = ((rising + falling) + 4.0 * (e[x] - w[x])) * slope;
+                gy[x] = ((rising - falling) + 4.0 * (s[x] - n[x])) * slope;
+                let corners = (nw[x] + se[x]) + (ne[x] + sw[x]);
+                let crest = (20.0 * c[x] - (corners + 4.0 * ((n[x] + s[x]) + (w[x] + e[x])))) * bend;
+                scale[x] = gx[x] * gx[x] + gy[x] * gy[x] + crest * crest;
+                lit[x] = gx[x] * tilt_x + gy[x] * tilt_y + crest * caustics;
+            }
+            scale[..count].iter_mut().for_each(|size| *size = softening(*size));
+            scale[count..].fill(0.0);
+            for (out, values) in [(&mut *across, &gx), (&mut *down, &gy), (&mut *shade, &lit)] {
+                for at in (0..count.div_ceil(S::i16s::LEN)).map(|vector| vector * S::i16s::LEN) {
+                    let (low, high) =
+                        (scaled(simd, values, &scale, at), scaled(simd, values, &scale, at + S::f32s::LEN));
+                    store(low.relaxed_narrow(high), out, first + at);
+                }
+            }
         }
     }
 }

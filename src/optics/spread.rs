@@ -1,154 +1,158 @@
-//! Stretching a row of cells across a chunk of pixels, with the same quadratic B-spline that
-//! `filter` uses downward.
+//! Stretching a row of cells across a chunk of pixels.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::filter::Reading;
-use super::runs::{Buffer, RUN, Runs, vectors};
+use super::columns::Columns;
+use super::runs::{Buffer, RUN, RUNS, Runs, Values, vectors};
 use super::slopes::Triple;
 use crate::math::fixed::product;
+use crate::math::lanes::pixel_of;
+use crate::math::simd::{self, load};
 
 /// The slope across, the slope down and the shade at each pixel of a chunk.
 pub type Ripple = Buffer<3>;
 
-/// Places along a row are counted in these parts of a cell.
-const CELL: usize = 1 << 16;
+/// What the cells under a vector of pixels fit in: 128 bits, within which shuffles are cheapest, one vector, or neither.
+const BLOCK: u8 = 0;
+const VECTOR: u8 = 1;
+const MANY: u8 = 2;
+const BLOCK_CELLS: usize = 8;
 
 /// One row of cells, ready to be stretched.
-pub struct Spread<'a, S: Simd> {
-    rows: [&'a [i16]; 3],
-    /// The place of the first pixel, whose whole part is the first of the three cells that it reads,
-    /// and the way to the next pixel. Both are in parts of parts, so that no error builds up.
-    start: u64,
-    step: u64,
-    /// From a vector's first pixel to each of its own, in whole cells and in parts. The limit on cells
-    /// keeps the first within sixteen bits.
-    wholes: S::u16s,
-    parts: S::u16s,
+#[derive(Clone, Copy)]
+pub struct Spread<'a> {
+    pub cells: &'a Triple,
+    pub columns: &'a Columns,
 }
 
-impl<'a, S: Simd> Spread<'a, S> {
+impl<'a> Spread<'a> {
     #[inline(always)]
-    pub fn new(simd: S, cells: &'a Triple, reading: &Reading) -> Self {
-        let fine = |cells: f64| (cells * CELL as f64 * CELL as f64) as u64;
-        let (start, step, len) = (fine(reading.start - 0.5), fine(reading.step), cells.row(0).len());
-        let (lane, near) = (S::u16s::from_fn(simd, |lane| lane as u16), step as usize / CELL);
-        Self {
-            rows: [cells.row(0), &cells.row(1)[..len], &cells.row(2)[..len]],
-            start,
-            step,
-            wholes: S::u16s::from_fn(simd, |lane| (lane * near / CELL) as u16),
-            parts: lane * near as u16,
-        }
+    fn rows(self) -> [&'a [i16]; 3] {
+        let len = self.cells.row(0).len();
+        [self.cells.row(0), &self.cells.row(1)[..len], &self.cells.row(2)[..len]]
     }
 
     /// The runs of the row outside which the water is exactly flat.
     #[inline(always)]
-    pub fn stirred(&self) -> Range<usize> {
-        let (simd, lanes) = (self.parts.token(), S::i16s::LEN);
-        let (mut first, mut end) = (usize::MAX, 0);
-        for at in (0..self.rows[0].len() / lanes).map(|vector| vector * lanes) {
-            let [a, b, c] = [&self.rows[0][at..][..lanes], &self.rows[1][at..][..lanes], &self.rows[2][at..][..lanes]];
-            let any = S::i16s::from_slice(simd, a) | S::i16s::from_slice(simd, b) | S::i16s::from_slice(simd, c);
-            (first, end) = if any.simd_ne(0).any_true() { (first.min(at), at + lanes) } else { (first, end) };
+    pub fn stirred<S: Simd>(self, simd: S) -> Range<usize> {
+        let (rows, lanes) = (self.rows(), S::i16s::LEN);
+        let mut cells = 0..rows[0].len();
+        while !cells.is_empty() && is_flat(simd, rows, cells.start) {
+            cells.start += lanes;
         }
-        let run = |cell: usize| ((cell as u64) << 32).saturating_sub(self.start) / (self.step * RUN as u64).max(1);
-        if end == 0 { 0..0 } else { run(first.saturating_sub(3)) as usize..run(end + 1) as usize + 1 }
+        while !cells.is_empty() && is_flat(simd, rows, cells.end - lanes) {
+            cells.end -= lanes;
+        }
+        self.columns.reading(cells)
     }
 
     /// Fills `runs` of the chunk of `len` pixels from `x` on; past its end they are flat.
     /// `each` hears of every one, so that it can ask for memory while this keeps the processor busy.
     /// Returns those that are not flat, and those with a slope over `gentle`, across or down.
     #[inline(always)]
-    pub fn run(
-        &self,
+    pub fn run<S: Simd>(
+        self,
+        simd: S,
         (x, len): (usize, usize),
         runs: Runs,
         gentle: [i16; 2],
         out: &mut Ripple,
         each: impl Fn(usize),
     ) -> [Runs; 2] {
-        let lanes = S::i16s::LEN;
-        match (lanes - 1) * (self.step as usize / CELL) <= (lanes - 3) * CELL {
-            true => self.stretch::<true>((x, len), runs, gentle, out, each),
-            false => self.stretch::<false>((x, len), runs, gentle, out, each),
-        }
+        simd::apart(
+            simd,
+            #[inline(always)]
+            move || match self.columns.spanned {
+                ..=BLOCK_CELLS => self.stretch::<S, BLOCK>(simd, (x, len), runs, gentle, out, each),
+                cells if cells + 2 <= S::i16s::LEN => {
+                    self.stretch::<S, VECTOR>(simd, (x, len), runs, gentle, out, each)
+                }
+                _ => self.stretch::<S, MANY>(simd, (x, len), runs, gentle, out, each),
+            },
+        )
     }
 
-    /// With `NARROW`, the cells under a vector of pixels fit in one vector.
     #[inline(always)]
-    fn stretch<const NARROW: bool>(
-        &self,
+    fn stretch<S: Simd, const FIT: u8>(
+        self,
+        simd: S,
         (x, len): (usize, usize),
         runs: Runs,
         gentle: [i16; 2],
         out: &mut Ripple,
         each: impl Fn(usize),
     ) -> [Runs; 2] {
-        let Self { rows, start, step, wholes, parts } = *self;
-        let (simd, lanes, near) = (parts.token(), S::i16s::LEN, step as usize / CELL);
-        let (mut moving, mut steep) = (0, 0);
+        let (rows, columns, reach) = (self.rows(), &self.columns.runs[x / RUN..], self.columns.spanned + 2);
+        let (firsts, mut found) = (&self.columns.firsts[x / RUN..][..columns.len()], 0);
         for run in runs {
             each(run);
+            let (column, out) = (&columns[run], &mut out.0[run]);
+            for at in vectors::<S>() {
+                let (first, cell) =
+                    (firsts[run][at / S::i16s::LEN] as usize, column.cell.load(simd, at).cast_unsigned());
+                let [before, middle, after] = &column.weights;
+                let weights = [before.load(simd, at), middle.load(simd, at), after.load(simd, at)];
+                for index in 0..3 {
+                    let [a, b, c] = pick::<S, FIT>(simd, (rows[index], first), cell, reach);
+                    let sides = product::<S>(a, weights[0]) + product::<S>(c, weights[2]);
+                    out[index].store::<S>(at, sides.saturating_add(product::<S>(b, weights[1])));
+                }
+            }
+            if run == len / RUN {
+                flatten(simd, len % RUN, out);
+            }
             let (mut any, mut excess) = (S::i16s::splat(simd, 0), S::i16s::splat(simd, 0));
             for at in vectors::<S>() {
-                let left = len - run * RUN;
-                let place = ((start + (x + run * RUN) as u64 * step) / CELL as u64) as usize
-                    + if at < left { at * near } else { 0 };
-                let part = parts + place as u16;
-                let cell = part.simd_lt(parts).select(wholes + 1, wholes);
-                let t = (part >> 1).cast_signed();
-                let after = product::<S>(t, t >> 1);
-                let before = after - t + (1 << 14);
-                // Adding `i16::MIN` wraps round to adding 1.
-                let weights = [before, -(before + after) + i16::MIN, after];
-                let reach = if NARROW {
-                    1
-                } else {
-                    (place % CELL + (left.saturating_sub(at).clamp(1, lanes) - 1) * near) / CELL + 3
-                };
-                let mut sums = [any; 3];
-                for (sum, row) in sums.iter_mut().zip(rows) {
-                    let [a, b, c] = pick::<S, NARROW>(simd, &row[place / CELL..], cell, reach);
-                    *sum = (product::<S>(a, weights[0]) + product::<S>(c, weights[2]))
-                        .saturating_add(product::<S>(b, weights[1]));
-                }
-                if left < RUN {
-                    let inside =
-                        S::u16s::from_fn(simd, |lane| lane as u16).simd_lt(left.saturating_sub(at).min(RUN) as u16);
-                    sums = sums.map(
-                        #[inline(always)]
-                        |sum| inside.select(sum, S::i16s::splat(simd, 0)),
-                    );
-                }
-                for (out, sum) in out.0[run].iter_mut().zip(sums) {
-                    out.store::<S>(at, sum);
-                }
-                any |= sums[0] | sums[1] | sums[2];
-                excess |= (-sums[0].abs() + gentle[0]) | (-sums[1].abs() + gentle[1]);
+                let [across, down, shade] = [out[0].load(simd, at), out[1].load(simd, at), out[2].load(simd, at)];
+                any |= across | down | shade;
+                excess |= (-across.abs() + gentle[0]) | (-down.abs() + gentle[1]);
             }
-            moving |= u64::from(any.simd_ne(0).any_true()) << run;
-            steep |= u64::from(excess.simd_lt(0).any_true()) << run;
+            let (moving, steep) = (any.simd_ne(0).any_true(), excess.simd_lt(0).any_true());
+            found |= (u64::from(moving) | u64::from(steep) << RUNS) << run;
         }
-        [Runs(moving), Runs(steep)]
+        [Runs(found % (1 << RUNS)), Runs(found >> RUNS)]
     }
 }
 
-/// The values of `row` at `cell` and the two after it, as far as those are below `reach`.
 #[inline(always)]
-fn pick<S: Simd, const NARROW: bool>(simd: S, row: &[i16], cell: S::u16s, reach: usize) -> [S::i16s; 3] {
+fn is_flat<S: Simd>(simd: S, [a, b, c]: [&[i16]; 3], at: usize) -> bool {
+    let [a, b, c]: [S::i16s; 3] = [load(simd, a, at), load(simd, b, at), load(simd, c, at)];
+    (a | b | c).simd_eq(0).all_true()
+}
+
+/// Makes a run flat from its pixel `first` on.
+#[inline(always)]
+fn flatten<S: Simd>(simd: S, first: usize, run: &mut [Values; 3]) {
+    for at in vectors::<S>() {
+        let inside = S::u16s::from_fn(simd, |lane| (at + pixel_of::<S>(lane)) as u16).simd_lt(first as u16);
+        for values in &mut *run {
+            values.store::<S>(at, inside.select(values.load(simd, at), S::i16s::splat(simd, 0)));
+        }
+    }
+}
+
+/// The values of `row` at `cell` and the two after it, counted from `first`. Those that matter are below `reach`.
+#[inline(always)]
+fn pick<S: Simd, const FIT: u8>(simd: S, (row, first): (&[i16], usize), cell: S::u16s, reach: usize) -> [S::i16s; 3] {
     let (lanes, mut picked) = (S::i16s::LEN, [S::i16s::splat(simd, 0); 3]);
-    for from in (0..reach.div_ceil(lanes)).map(|window| window * lanes) {
-        let window = S::i16s::from_slice(simd, &row[from..][..lanes]);
+    let (row, windows) = match FIT {
+        BLOCK => (&row[first..first + BLOCK_CELLS + 2], 1),
+        VECTOR => (&row[first..first + lanes], 1),
+        _ => (&row[first..], reach.div_ceil(lanes).min((row.len() - first) / lanes)),
+    };
+    for from in (0..windows).map(|window| window * lanes) {
         for (after, picked) in (0..3).zip(&mut picked) {
-            let bytes = cell * 0x0202 + (0x0100 + 0x0202 * after);
-            *picked = match NARROW {
-                true => window.swizzle_dyn(bytes.bitcast::<S::u8s>()),
-                false => {
-                    let bytes = ((cell + after) & (lanes as u16 - 1)) * 0x0202 + 0x0100;
-                    (cell + after).simd_ge(from as u16).select(window.swizzle_dyn(bytes.bitcast::<S::u8s>()), *picked)
+            *picked = match FIT {
+                BLOCK => {
+                    S::i16s::block_splat(load(simd, row, after.into())).swizzle_dyn_within_blocks(bytes::<S>(cell))
+                }
+                VECTOR => load::<S, S::i16s>(simd, row, 0).swizzle_dyn(bytes::<S>(cell + after)),
+                _ => {
+                    let found = load::<S, S::i16s>(simd, row, from)
+                        .swizzle_dyn(bytes::<S>((cell + after) & (lanes as u16 - 1)));
+                    (cell + after).simd_ge(from as u16).select(found, *picked)
                 }
             };
         }
@@ -156,10 +160,17 @@ fn pick<S: Simd, const NARROW: bool>(simd: S, row: &[i16], cell: S::u16s, reach:
     picked
 }
 
+/// The two bytes of each of `lanes`, for a shuffle.
+#[inline(always)]
+fn bytes<S: Simd>(lanes: S::u16s) -> S::u8s {
+    (lanes * 0x0202 + 0x0100).bitcast()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::math::{Random, Size, simd, square};
+    use crate::optics::filter::Reading;
     use crate::optics::view::Line;
 
     #[test]
@@ -173,16 +184,18 @@ mod tests {
             let reading = Reading::new(&line, 1.0, Size::new(LEN, 1), Size::new(3000, 20));
             for (name, level) in simd::levels() {
                 let (mut ripple, all) = (Ripple::default(), Runs((1 << LEN.div_ceil(RUN)) - 1));
-                fearless_simd::dispatch!(level, simd => {
-                    Spread::new(simd, &cells, &reading).run((0, LEN), all, [0; 2], &mut ripple, drop)
+                let mut columns = Columns::default();
+                let pixels: [Vec<i16>; 3] = fearless_simd::dispatch!(level, simd => {
+                    columns.fit(simd, &reading, LEN);
+                    Spread { cells: &cells, columns: &columns }.run(simd, (0, LEN), all, [0; 2], &mut ripple, drop);
+                    [0, 1, 2].map(|index| ripple.0.iter().flat_map(|run| run[index].pixels(simd)).collect())
                 });
                 for (x, index) in (0..LEN).flat_map(|x| [0, 1, 2].map(|index| (x, index))) {
                     let place = 5.5 + (x as f64 + 0.5) * step;
                     let (t, near) = (place - place.round(), &cells.row(index)[place.round() as usize - 1..]);
                     let weights = [square(t - 0.5) / 2.0, 0.75 - t * t, square(t + 0.5) / 2.0];
                     let exact: f64 = weights.iter().zip(near).map(|(weight, &cell)| weight * f64::from(cell)).sum();
-                    let found = ripple.0[x / RUN][index].iter().nth(x % RUN).unwrap();
-                    assert!((f64::from(found) - exact).abs() < 20.0, "{name}, step {step}, pixel {x}");
+                    assert!((f64::from(pixels[index][x]) - exact).abs() < 20.0, "{name}, step {step}, pixel {x}");
                 }
             }
         }

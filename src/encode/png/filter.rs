@@ -30,11 +30,17 @@ pub fn run(rows: &[u8], len: usize, pixel: usize, out: &mut Vec<u8>) {
 /// Whichever neighbour is nearest `left + up - corner`, worked out without leaving eight bits.
 #[inline(always)]
 fn predict(left: u8, up: u8, corner: u8) -> u8 {
-    let (to_left, to_up) = (up.abs_diff(corner), left.abs_diff(corner));
+    let (to_left, to_up) = (distance(up, corner), distance(left, corner));
     // With both on one side of the corner, the corner is farthest.
-    let to_corner = if (left < corner) == (up < corner) { u8::MAX } else { to_left.abs_diff(to_up) };
+    let to_corner = if (left < corner) == (up < corner) { u8::MAX } else { distance(to_left, to_up) };
     let other = if to_up <= to_corner { up } else { corner };
     if to_left <= to_up.min(to_corner) { left } else { other }
+}
+
+/// With `abs_diff` the compiler widens each byte to four.
+#[inline(always)]
+fn distance(a: u8, b: u8) -> u8 {
+    a.saturating_sub(b) | b.saturating_sub(a)
 }
 
 #[cfg(test)]
