@@ -4,7 +4,7 @@
 //! picked out of nine plain loads. Only under steeper waves are they fetched one by one, which is
 //! still faster than a gather instruction.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, prelude::*, u32x4, u64x2};
 
 use super::bilinear::mix;
 use super::runs::{Buffer, RUN, RUNS, Runs, Values, vectors};
@@ -143,32 +143,24 @@ impl Lookup<'_> {
 }
 
 impl Fetch {
-    /// A pixel and its right neighbour come in one load, straight into a vector.
+    /// A pixel and its right neighbour come in one load. More than four places at a time would not fit the registers.
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, pixels: &[Pixel], stride: usize) {
-        let (lanes, reach) = (S::u32s::LEN, pixels[stride + 1..].len());
-        let (above, below) = (&pixels[..reach + 1], &pixels[stride..][..reach + 1]);
-        let pair = |row: &[Pixel], at: usize| bytemuck::pod_read_unaligned(bytemuck::cast_slice(&row[at..at + 2]));
-        for at in (0..RUN / lanes).map(|vector| vector * lanes) {
-            let places = &self.places[at..][..lanes];
-            for &place in places {
-                assert!((place as usize) < reach, "the apron is as wide as the farthest lookup");
+        let rows = [&pixels[..pixels.len() - stride], &pixels[stride..]];
+        for (at, places) in (0..).step_by(4).zip(self.places.as_chunks::<4>().0) {
+            let mut pairs = [[0; 4]; 2];
+            for (x, &place) in places.iter().enumerate() {
+                for (pairs, row) in pairs.iter_mut().zip(rows) {
+                    pairs[x] =
+                        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&row[place as usize..place as usize + 2]));
+                }
             }
-            for ([left, right], row) in self.corners.as_chunks_mut().0.iter_mut().zip([above, below]) {
-                let even: S::u64s = S::u64s::from_fn(
-                    simd,
-                    #[inline(always)]
-                    |lane| pair(row, places[2 * lane] as usize),
-                )
-                .bitcast();
-                let odd: S::u64s = S::u64s::from_fn(
-                    simd,
-                    #[inline(always)]
-                    |lane| pair(row, places[2 * lane + 1] as usize),
-                )
-                .bitcast();
-                store::<S, S::u32s>((even & 0xffff_ffff | odd << 32).bitcast(), left, at);
-                store::<S, S::u32s>((even >> 32 | odd & !0xffff_ffff).bitcast(), right, at);
+            for ([left, right], [a, b, c, d]) in self.corners.as_chunks_mut().0.iter_mut().zip(pairs) {
+                let first: f32x4<S> = u64x2::from_slice(simd, &[a, b]).bitcast();
+                let second: f32x4<S> = u64x2::from_slice(simd, &[c, d]).bitcast();
+                let (lefts, rights) = first.deinterleave(second);
+                store::<S, u32x4<S>>(lefts.bitcast(), left, at);
+                store::<S, u32x4<S>>(rights.bitcast(), right, at);
             }
         }
     }
