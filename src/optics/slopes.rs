@@ -5,10 +5,10 @@
 //! divided by `sqrt(1 + e^2)`, with `e` their joint size in units of a knee. Slope and curvature
 //! peak a quarter of a wave apart, so `e` is the height of the train and crests keep their shape.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16, prelude::*};
 
 use super::runs::{RUN, Values};
-use crate::math::simd::{ROUND, load, store};
+use crate::math::simd::{ROUND, load};
 use crate::wave::basin::Basin;
 use crate::wave::field::{Field, LANES};
 use crate::wave::physics::BASE_DETAIL;
@@ -22,8 +22,8 @@ const HEIGHT_LEVELS: f64 = 1e6;
 /// The bits after the point of the three quantities, which run from -1 to 1.
 pub const UNIT_BITS: u32 = 14;
 
-/// The cells that are worked out at a time.
-const STRETCH: usize = 128;
+/// The blocks of cells that are worked out at a time.
+const STRETCH: usize = 8;
 
 /// The three quantities along a row of cells. Each has spare cells at its end, so that vector loads
 /// need no special last case.
@@ -61,78 +61,84 @@ pub struct Quantity<'a> {
     pub plain: bool,
 }
 
+/// Puts the nearest whole numbers to `values` into `out`.
 #[inline(always)]
-fn nearest(value: f32) -> i16 {
-    (value + ROUND).to_bits() as i16
+fn round<S: Simd>(values: f32x16<S>, out: &mut [i16; LANES]) {
+    let (low, high) = ((values + ROUND).bitcast::<i32x16<S>>() - ROUND.to_bits() as i32).split();
+    *out = low.relaxed_narrow(high).into();
 }
 
-/// The nearest whole numbers to a vector of products.
+/// The factors for cells with this `e^2`.
 #[inline(always)]
-fn scaled<S: Simd>(simd: S, values: &[f32; STRETCH], scale: &[f32; STRETCH], at: usize) -> S::i32s {
-    let product = load::<S, S::f32s>(simd, values, at) * load::<S, S::f32s>(simd, scale, at);
-    (product + ROUND).bitcast::<S::i32s>() - ROUND.to_bits() as i32
-}
-
-/// The factor for a cell with this `e^2`.
-#[inline(always)]
-fn softening(size: f32) -> f32 {
-    let size = if size > FAINT * FAINT { size } else { FAINT * FAINT };
-    (size - FAINT * FAINT) * (1 << UNIT_BITS) as f32 / (size * (1.0 + size).sqrt())
+fn softening<S: Simd>(size: f32x16<S>) -> f32x16<S> {
+    let size = size.max(FAINT * FAINT);
+    (size - FAINT * FAINT) * (1 << UNIT_BITS) as f32 / (size * (size + 1.0).sqrt())
 }
 
 impl Quantity<'_> {
     #[inline(always)]
     pub fn fill<S: Simd>(self, simd: S, y: usize, out: &mut Triple) {
-        let (wet, size) = (&self.basin.rows[y].wet, self.basin.size);
-        let cells = (wet.start * LANES).max(1)..(wet.end * LANES).clamp(1, size.width - 1);
-        let (len, [across, down, shade]) = (cells.len(), out.rows_mut());
-        for row in [&mut *across, &mut *down, &mut *shade] {
+        let wet = &self.basin.rows[y].wet;
+        let cells = (wet.start * LANES).max(1)..(wet.end * LANES).clamp(1, self.basin.size.width - 1);
+        // The last block runs on into spare cells.
+        let blocks = cells.len().div_ceil(LANES);
+        for first in (0..blocks).step_by(STRETCH) {
+            let (x, count, [across, down, shade]) =
+                (cells.start + first * LANES, (blocks - first).min(STRETCH), out.rows_mut());
+            let out = [across[x..].as_chunks_mut().0, down[x..].as_chunks_mut().0, shade[x..].as_chunks_mut().0];
+            if self.plain {
+                self.levels(simd, &self.heights.cells(y)[x..][..count * LANES], out[0]);
+            } else {
+                self.slopes(simd, (x, y), count, out);
+            }
+        }
+        for row in out.rows_mut() {
             row[..cells.start].fill(0);
             row[cells.end..].fill(0);
         }
-        if len == 0 {
-            return;
+    }
+
+    #[inline(always)]
+    fn levels<S: Simd>(self, simd: S, heights: &[f32], out: &mut [[i16; LANES]]) {
+        for (out, heights) in out.iter_mut().zip(heights.as_chunks().0) {
+            let levels = f32x16::load_array_ref(simd, heights) * (HEIGHT_LEVELS / self.detail) as f32;
+            round(levels.max(-32767.0).min(32767.0), out);
         }
-        let (across, down, shade) = (&mut across[cells.start..], &mut down[cells.start..], &mut shade[cells.start..]);
-        let at = |row: usize, right: usize| &self.heights.cells(y + row - 1)[cells.start + right - 1..][..len];
-        let around = [at(0, 0), at(0, 1), at(0, 2), at(1, 0), at(1, 1), at(1, 2), at(2, 0), at(2, 1), at(2, 2)];
-        if self.plain {
-            let levels = (HEIGHT_LEVELS / self.detail) as f32;
-            across
-                .iter_mut()
-                .zip(at(1, 1))
-                .for_each(|(out, height)| *out = nearest((height * levels).clamp(-32767.0, 32767.0)));
-            return;
-        }
+    }
+
+    /// For `count` blocks. In one loop, the root and the quotient would keep the processor waiting.
+    #[inline(always)]
+    fn slopes<S: Simd>(self, simd: S, (x, y): (usize, usize), count: usize, out: [&mut [[i16; LANES]]; 3]) {
         let [tilt_x, tilt_y, caustics] = self.shading;
         let slope = 1.0 / (12.0 * self.knee);
         let bend = (self.detail / BASE_DETAIL) as f32 / (6.0 * self.knee * TYPICAL_WAVENUMBER);
-        // In one loop, the root and the quotient would keep the processor waiting.
-        let [mut gx, mut gy, mut lit, mut scale] = [[0.0; STRETCH]; 4];
-        for first in (0..len).step_by(STRETCH) {
-            let count = (len - first).min(STRETCH);
-            let [nw, n, ne, w, c, e, sw, s, se] = around.map(
-                #[inline(always)]
-                |row| &row[first..][..count],
-            );
-            for x in 0..count {
-                let (rising, falling) = (se[x] - nw[x], ne[x] - sw[x]);
-                gx[x] = ((rising + falling) + 4.0 * (e[x] - w[x])) * slope;
-                gy[x] = ((rising - falling) + 4.0 * (s[x] - n[x])) * slope;
-                let corners = (nw[x] + se[x]) + (ne[x] + sw[x]);
-                let crest = (20.0 * c[x] - (corners + 4.0 * ((n[x] + s[x]) + (w[x] + e[x])))) * bend;
-                scale[x] = gx[x] * gx[x] + gy[x] * gy[x] + crest * crest;
-                lit[x] = gx[x] * tilt_x + gy[x] * tilt_y + crest * caustics;
-            }
-            scale[..count].iter_mut().for_each(|size| *size = softening(*size));
-            scale[count..].fill(0.0);
-            for (out, values) in [(&mut *across, &gx), (&mut *down, &gy), (&mut *shade, &lit)] {
-                for at in (0..count.div_ceil(S::i16s::LEN)).map(|vector| vector * S::i16s::LEN) {
-                    let (low, high) =
-                        (scaled(simd, values, &scale, at), scaled(simd, values, &scale, at + S::f32s::LEN));
-                    store(low.relaxed_narrow(high), out, first + at);
-                }
+        let row = |y: usize| &self.heights.cells(y)[x - 1..][..count * LANES + 2];
+        let (above, level, below) = (row(y - 1), row(y), row(y + 1));
+        let mut found = [[f32x16::splat(simd, 0.0); 4]; STRETCH];
+        for (at, found) in (0..).step_by(LANES).zip(&mut found[..count]) {
+            let ([nw, n, ne], [w, c, e], [sw, s, se]) =
+                (three(simd, above, at), three(simd, level, at), three(simd, below, at));
+            let (rising, falling) = (se - nw, ne - sw);
+            let gx = ((rising + falling) + (e - w) * 4.0) * slope;
+            let gy = ((rising - falling) + (s - n) * 4.0) * slope;
+            let corners = (nw + se) + (ne + sw);
+            let crest = (c * 20.0 - (corners + ((n + s) + (w + e)) * 4.0)) * bend;
+            *found = [gx, gy, gx * tilt_x + gy * tilt_y + crest * caustics, gx * gx + gy * gy + crest * crest];
+        }
+        for [.., size] in &mut found[..count] {
+            *size = softening(*size);
+        }
+        for (index, out) in out.into_iter().enumerate() {
+            for (out, found) in out.iter_mut().zip(&found[..count]) {
+                round(found[index] * found[3], out);
             }
         }
     }
+}
+
+/// The blocks from `at` on, and from each of the next two cells.
+#[inline(always)]
+fn three<S: Simd>(simd: S, row: &[f32], at: usize) -> [f32x16<S>; 3] {
+    let row = &row[at..at + LANES + 2];
+    [load(simd, row, 0), load(simd, row, 1), load(simd, row, 2)]
 }
