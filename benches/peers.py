@@ -172,11 +172,11 @@ def scaling(photos: dict[str, str]) -> None:
         command = render(f"still.png -o - --format {name} --size")
         alone = f"{command} 1080p --threads 1"
         one, two, both = race(alone, f"{command} 1080p --threads 2", f"{alone} & {alone} && wait $!", runs=3 * RUNS)
-        cases = ("1080p --threads 1 --frames 0 --set loop=false", "4k --threads 2", "1080p --threads 2 --duration 60", "1080p --threads 2 --set rain.0.rate=70")
-        start, large, long, wet = race(*(f"{command} {case}" for case in cases), runs=2)
+        cases = ("1080p --threads 1 --frames 0 --set loop=false", "1080p", "4k", "1080p --duration 60", "1080p --set rain.0.rate=70")
+        start, plain, large, long, wet = race(*(f"{command} {case}" for case in cases))
         gains = [one.seconds / two.seconds, 2 * one.seconds / both.seconds]
-        ratios = (f"{ratio:.2f}" for ratio in gains + [timing.seconds / two.seconds for timing in (large, long, wet)])
-        row(name, f"{two.seconds:.2f} s", *ratios, f"{two.megabytes:.0f}, {long.megabytes:.0f}, {large.megabytes:.0f} MB")
+        ratios = (f"{ratio:.2f}" for ratio in gains + [timing.seconds / plain.seconds for timing in (large, long, wet)])
+        row(name, f"{plain.seconds:.2f} s", *ratios, f"{plain.megabytes:.0f}, {long.megabytes:.0f}, {large.megabytes:.0f} MB")
         measured[name] = start.seconds, one.seconds
 
     def amdahl(name: str, frames: int) -> tuple[str, str]:
