@@ -152,9 +152,8 @@ impl Row<'_> {
     #[inline(always)]
     fn data<S: Simd>(&self, simd: S, [first, second, _]: &[Values; 3], x: usize, out: &mut [Pixel]) {
         let weights = self.underlay.weights(x..x + out.len(), self.y).unwrap_or(&[255; RUN]);
-        for ((out, &weight), (first, second)) in
-            out.iter_mut().zip(weights).zip(first.pixels(simd).zip(second.pixels(simd)))
-        {
+        let (first, second) = (first.pixels(simd), second.pixels(simd));
+        for ((out, &weight), (&first, &second)) in out.iter_mut().zip(weights).zip(first.iter().zip(&second)) {
             let weight = f32::from(weight) / 255.0;
             let (first, second) = (f32::from(first) * weight, f32::from(second) * weight);
             *out = match self.pass {

@@ -44,11 +44,15 @@ impl Values {
         simd::store(vector, &mut self.0, at);
     }
 
-    /// In the order of the pixels.
+    /// In the order of the pixels. A loop that put them in order as it went would not be vectorised.
     #[inline(always)]
-    pub fn pixels<S: Simd>(&self, _: S) -> impl Iterator<Item = i16> {
-        let len = S::i16s::LEN;
-        (0..RUN).map(move |x| self.0[x / len * len + lanes::lane_of::<S>(x % len)])
+    pub fn pixels<S: Simd>(&self, simd: S) -> [i16; RUN] {
+        let mut pixels = [0; RUN];
+        for at in vectors::<S>() {
+            let values = self.load(simd, at);
+            simd::store(S::i16s::from_fn(simd, |x| values[lanes::lane_of::<S>(x)]), &mut pixels, at);
+        }
+        pixels
     }
 }
 

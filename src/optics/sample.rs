@@ -246,7 +246,7 @@ mod tests {
                         true => lookup.near::<_, true>(simd, Runs(2), &mut out),
                         false => lookup.far::<_, true>(simd, Runs(2), &mut Fetched::default(), &mut out),
                     }
-                    let in_order = |values: Values| values.pixels(simd).collect::<Vec<_>>();
+                    let in_order = |values: Values| values.pixels(simd);
                     (ripple.0[1].map(in_order), out.0[1].map(in_order))
                 });
                 for (i, (across, down)) in across.into_iter().zip(down).enumerate() {
